@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.20)
+project(visual_trackers)
+
+find_package(ament_cmake REQUIRED)
+find_package(ament_cmake_python REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(builtin_interfaces REQUIRED)
+find_package(std_msgs REQUIRED)
+
+file(GLOB interfaces RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES builtin_interfaces std_msgs)
+
+# rosidl has already installed a Python package of this name, and ament refuses a second one,
+# so the sources are copied in beside the generated msg and srv.
+ament_get_python_install_dir(python_install_dir)
+install(DIRECTORY ${PROJECT_NAME} DESTINATION "${python_install_dir}" PATTERN "__pycache__" EXCLUDE)
+install(DIRECTORY msg/ DESTINATION "${python_install_dir}/${PROJECT_NAME}/definitions")
+
+# The executables run the interpreter of the build, which may be a venv's with numba in it.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+function(install_executable name module destination)
+  configure_file(resource/executable.in "${CMAKE_CURRENT_BINARY_DIR}/executables/${name}" @ONLY)
+  file(CHMOD "${CMAKE_CURRENT_BINARY_DIR}/executables/${name}" PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+  install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/executables/${name}" DESTINATION "${destination}")
+endfunction()
+
+foreach(node tracker_node player_node)
+  install_executable(${node} ros.${node} lib/${PROJECT_NAME})
+endforeach()
+install_executable(demo cli.demo lib/${PROJECT_NAME})
+install_executable(visual-trackers cli.main bin)
+
+install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN "__pycache__" EXCLUDE)
+
+if(BUILD_TESTING)
+  find_package(ament_cmake_pytest REQUIRED)
+  ament_add_pytest_test(pytest test TIMEOUT 900 WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+endif()
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()

@@ -1,0 +1,129 @@
+import struct
+from types import SimpleNamespace
+
+import cv2
+import numpy as np
+import pytest
+
+from footage import START, centre_error, drift, follow, picture
+from visual_trackers import ImageError
+from visual_trackers.media.encodings import ImageDecoder
+
+BAYER_CHANNELS = {'r': 2, 'g': 1, 'b': 0}
+EIGHT_BIT = ['bgr8', '8UC3', 'rgb8', 'bgra8', 'rgba8', 'yuv422', 'uyvy', 'yuv422_yuy2', 'yuyv', 'nv12', 'nv21']
+EIGHT_BIT += [f'bayer_{pattern}8' for pattern in ('rggb', 'bggr', 'gbrg', 'grbg')]
+
+
+def raw_message(pixels, encoding, padding=0, height=None):
+    rows = np.ascontiguousarray(pixels).reshape(len(pixels), -1).view(np.uint8)
+    return SimpleNamespace(
+        height=height or len(pixels),
+        width=pixels.shape[1],
+        encoding=encoding,
+        is_bigendian=pixels.dtype.byteorder == '>',
+        step=rows.shape[1] + padding,
+        data=np.pad(rows, ((0, 0), (0, padding)), constant_values=99).tobytes(),
+    )
+
+
+def encode(image, encoding, padding=0):
+    height, width, _ = image.shape
+    planar = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
+    luma, (u, v) = planar[:height], planar[height:].reshape(2, height // 2, width // 2)
+    chroma = np.dstack([v, u] if encoding == 'nv21' else [u, v]).reshape(height // 2, width)
+    if encoding.startswith('nv'):
+        return raw_message(np.vstack([luma, chroma]), encoding, padding, height)
+    if encoding.startswith('bayer'):
+        pixels = np.empty_like(luma)
+        for (row, column), colour in zip(np.ndindex(2, 2), encoding[6:10]):
+            pixels[row::2, column::2] = image[row::2, column::2, BAYER_CHANNELS[colour]]
+    elif 'y' in encoding:
+        pixels = np.dstack([luma, chroma.repeat(2, 0)][:: 1 if 'yuy' in encoding else -1])
+    else:
+        pixels = image[:, :, ::-1] if encoding.startswith('rgb') else image
+        pixels = np.dstack([pixels, luma]) if 'a' in encoding else pixels
+    return raw_message(pixels, encoding, padding)
+
+
+@pytest.mark.parametrize('padding', [0, 5])
+@pytest.mark.parametrize('encoding', EIGHT_BIT)
+def test_colours_survive_and_a_region_equals_the_whole(encoding, padding):
+    image = picture()
+    frame = ImageDecoder().decode(encode(image, encoding, padding))
+    whole = frame.to_array()
+    assert np.abs(whole - image.astype(int)).mean() < 1.5
+    for left, top, right, bottom in [(0, 0, 1, 1), (101, 77, 160, 131), (319, 239, 320, 240)]:
+        pixels, x, y = frame.read(left, top, right, bottom)
+        assert (pixels[top - y : bottom - y, left - x : right - x] == whole[top:bottom, left:right]).all()
+
+
+@pytest.mark.parametrize('encoding', ['bgr8', 'rgb8', 'bgra8', 'rgba8', 'mono8'])
+def test_agrees_with_cv_bridge(encoding):
+    bridge = pytest.importorskip('cv_bridge').CvBridge()
+    channels = {'mono8': 1, 'bgr8': 3, 'rgb8': 3}.get(encoding, 4)
+    pixels = np.random.default_rng(0).integers(0, 256, (9, 7, channels), np.uint8).squeeze()
+    message = bridge.cv2_to_imgmsg(pixels, encoding)
+    expected = bridge.imgmsg_to_cv2(message, 'mono8' if channels == 1 else 'bgr8')
+    assert (ImageDecoder().decode(message).to_array() == expected).all()
+
+
+@pytest.mark.parametrize(('black', 'gain', 'order'), [(0, 257, '<'), (0, 4, '>'), (29000, 1, '<')])
+def test_a_narrow_16_bit_range_tracks_as_well_as_8_bits(black, gain, order):
+    images, boxes = drift(30)
+    decoder, frames = ImageDecoder(), []
+    for image in images:
+        deep = black + gain * image[:, :, 1].astype(np.uint16)
+        deep[0, 0], deep[0, 5] = 0, 65535
+        frames.append(decoder.decode(raw_message(deep.astype(order + 'u2'), 'mono16', padding=3)))
+    assert frames[0].to_array().std() > 0.9 * images[0][:, :, 1].std()
+    assert centre_error(follow('kcf', frames, START)[-1].box, boxes[-1]) < 1
+
+
+@pytest.mark.parametrize('suffix', ['.jpg', '.png'])
+def test_compressed_images_are_taken_by_their_decoded_shape(suffix):
+    for image in (picture(), picture()[:, :, 0]):
+        message = SimpleNamespace(format='bgr8; compressed', data=cv2.imencode(suffix, image)[1].tobytes())
+        assert np.abs(ImageDecoder().decode(message).to_array() - image.astype(int)).mean() < 2
+
+
+@pytest.mark.parametrize(
+    ('change', 'cause'),
+    [
+        ({'encoding': '32FC1'}, 'unsupported encoding'),
+        ({'step': 5}, 'step is 5'),
+        ({'data': b'short'}, 'holds 5 bytes'),
+        ({'width': 0}, 'empty'),
+        ({'height': 2**31}, 'limit is 8192'),
+        ({'encoding': 'nv12', 'height': 7}, 'even'),
+    ],
+)
+def test_a_bad_message_is_refused_with_its_cause(change, cause):
+    with pytest.raises(ImageError, match=cause):
+        ImageDecoder().decode(SimpleNamespace(**{**vars(encode(picture(), 'bgr8')), **change}))
+
+
+def test_a_huge_or_corrupt_picture_is_refused():
+    png, jpeg = (bytearray(cv2.imencode(suffix, picture())[1]) for suffix in ('.png', '.jpg'))
+    struct.pack_into('>II', png, 16, 30000, 30000)
+    struct.pack_into('>HH', jpeg, jpeg.index(b'\xff\xc0') + 5, 30000, 30000)
+    for data, cause in ((png, 'limit'), (jpeg, 'limit'), (b'', 'not a whole'), (b'\xff\xd8junk', 'not a whole')):
+        with pytest.raises(ImageError, match=cause):
+            ImageDecoder().decode_file(data)
+
+
+def test_random_messages_are_decoded_or_refused():
+    random, decoded = np.random.default_rng(0), 0
+    for _ in range(2000):
+        width, height, step = random.integers(0, (7, 7, 30)).tolist()
+        encoding = str(random.choice([*EIGHT_BIT, 'mono16', 'rgb16', 'bayer_rggb16']))
+        data = random.bytes(int(random.integers(200)))
+        message = SimpleNamespace(
+            width=width, height=height, step=step, encoding=encoding, is_bigendian=step % 2, data=data
+        )
+        try:
+            image = ImageDecoder().decode(message).to_array()
+        except ImageError:
+            continue
+        decoded += 1
+        assert (image.shape[:2], image.dtype) == ((height, width), np.uint8)
+    assert decoded > 200

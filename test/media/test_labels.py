@@ -1,0 +1,114 @@
+from contextlib import suppress
+
+import numpy as np
+import pytest
+
+from footage import DATA, needs_real_footage
+from visual_trackers import FileError
+from visual_trackers.media.labels import read_labels
+
+NAN = [np.nan] * 4
+CLEAN = '11,21.5,30,40\nNaN,NaN,NaN,NaN\n13,23,30.25,40\n'
+EXPECTED = np.array([[10, 20.5, 30, 40], NAN, [12, 22, 30.25, 40]])
+OWN = 'frame,stamp,x,y,width,height,state\n1,1700000000.5,10,20.5,30,40,TRACKING\n4,1700000001.25,,,,,LOST\n'
+SAVED_AS = {
+    'windows': lambda text: '\ufeff' + text.replace('\n', '\r\n'),
+    'old mac': lambda text: text.replace('\n', '\r'),
+    'tabs': lambda text: text.replace(',', '\t'),
+    'padded': lambda text: text.replace(',', ' , '),
+    'decimal commas': lambda text: text.replace(',', ';').replace('.', ','),
+    'quoted': lambda text: '"' + text.replace(',', '","').replace('\n', '"\n"')[:-1],
+    'blank rows': lambda text: '\n' + text.replace('\n', '\n\n,,,\n'),
+    'title': lambda text: 'Labels for run 3\n' + text,
+    'upper case': str.upper,
+    'trailing separator': lambda text: text.replace('\n', ',\n'),
+}
+
+
+def labels_of(folder, text, name='groundtruth_rect.txt', identity=''):
+    (folder / name).write_bytes(text.encode())
+    return read_labels(folder / name)[identity]
+
+
+@pytest.mark.parametrize('how', SAVED_AS)
+def test_files_as_people_save_them_read_the_same(tmp_path, how):
+    np.testing.assert_equal(labels_of(tmp_path, SAVED_AS[how](CLEAN)).boxes, EXPECTED)
+    own = labels_of(tmp_path, SAVED_AS[how](OWN), 'labels.csv')
+    np.testing.assert_equal(own.boxes, EXPECTED[:2])
+    assert own.keys.tolist() == [1_700_000_000_500_000_000, 1_700_000_001_250_000_000]
+
+
+@pytest.mark.parametrize(
+    ('name', 'text'),
+    [
+        ('groundtruth_rect.txt', '11 21.5  30 40\n0,0,0,0\n13\t23\t30.25\t40'),
+        ('boat1.txt', 'w,h,x,y\n30,40,11,21.5\nnan,nan,nan,nan\n30.25,40,13,23'),
+        ('gt.txt', '11,21.5,40,60.5\nNaN,NaN,NaN,NaN\n13,23,42.25,62'),
+        ('groundtruth.txt', '10,20.5,30,40\nnan,nan,nan,nan\n12,22,30.25,40'),
+        ('groundtruth.txt', '10,30,20,20.5,40,50,30,60.5\n0\n12,22,42.25,22,42.25,62,12,62'),
+    ],
+    ids=['otb', 'header', 'tld', 'vot', 'vot polygons'],
+)
+def test_benchmark_layouts(tmp_path, name, text):
+    np.testing.assert_equal(labels_of(tmp_path, text, name).boxes, EXPECTED)
+
+
+@pytest.mark.parametrize(('marks', 'text'), [('absence.label', '0\n1\n0\n'), ('out_of_view.txt', '0,1,0')])
+def test_absence_files_of_got10k_and_lasot(tmp_path, marks, text):
+    (tmp_path / marks).write_text(text)
+    np.testing.assert_equal(labels_of(tmp_path, CLEAN.replace('NaN', '5'), 'groundtruth.txt').boxes, EXPECTED)
+    (tmp_path / marks).write_text('0')
+    with pytest.raises(FileError, match='each of 3 labels'):
+        read_labels(tmp_path / 'groundtruth.txt')
+
+
+def test_mot_gives_each_identity_without_its_ignored_rows(tmp_path):
+    text = '3,7,13,23,30.25,40,1,-1,-1,-1\n1,7,11,21.5,30,40,1,-1,-1,-1\n2,7,1,1,5,5,0,-1,-1,-1\n1,8,1,1,5,5,1,-1,-1,-1'
+    labels = labels_of(tmp_path, text, 'gt.txt', '7')
+    assert (labels.keys.tolist(), labels.boxes.tolist()) == ([0, 2], EXPECTED[::2].tolist())
+
+
+@pytest.mark.parametrize(
+    ('text', 'cause'),
+    [
+        ('', 'no rows'),
+        ('1,2,3,4\n1,2,3\n', 'line 2: expected 4 numbers, found 3'),
+        ('1,2,3,4\n1,2,x,4\n', "line 2: 'x' is not"),
+        ('1,2,x,4\n1,2,3,4\n', "line 1: 'x' is not"),
+        ('1,2,3,4\n1,2,-3,4\n', 'line 2: .* is not a box'),
+        ('stamp,x,y,width,height\n1.7E+09,1,1,5,5\n1.7E+09,2,1,5,5\n', 'were the stamps rounded'),
+        ('stamp,x,y,width,height\n1,5,1,1,5,5\n', 'decimal point'),
+    ],
+)
+def test_a_bad_file_names_the_cause(tmp_path, text, cause):
+    with pytest.raises(FileError, match=cause):
+        labels_of(tmp_path, text)
+
+
+def test_mutated_files_are_read_or_refused(tmp_path):
+    random, read = np.random.default_rng(0), 0
+    pieces = ['', ',', ';', '\n', '"', '-', 'e99', 'e999', '\0', ' ', 'nan', '#', '9' * 30, '.', '\t', '٣', 'x']
+    for _ in range(1500):
+        characters = list(random.choice([CLEAN, OWN, '1,1,5,5,9,9,1\n2,1,5,5,9,9,1\n']))
+        for place in random.integers(len(characters), size=3):
+            characters[place] = pieces[random.integers(len(pieces))]
+        (tmp_path / 'labels.txt').write_text(''.join(characters))
+        with suppress(FileError):
+            for labels in read_labels(tmp_path / 'labels.txt').values():
+                assert not (labels.boxes[:, 2:] <= 0).any()
+                read += 1
+    assert read > 50
+
+
+@needs_real_footage
+@pytest.mark.parametrize(
+    ('original', 'converted'),
+    [
+        ('otb_Crossing/groundtruth_rect.txt', 'otb/Crossing'),
+        ('vot_bag/groundtruth.txt', 'field/vot_bag'),
+        ('tld_pedestrian1/gt.txt', 'longterm/pedestrian1'),
+    ],
+)
+def test_untouched_samples_agree_with_their_conversions(original, converted):
+    expected = read_labels(DATA / converted / 'groundtruth_rect.txt')[''].boxes
+    assert read_labels(DATA / 'formats' / original)[''].boxes == pytest.approx(expected, abs=0.06)

@@ -1,0 +1,97 @@
+"""A camera and a listener for the tracker node, on real rclpy and DDS."""
+
+import itertools
+import os
+
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState, GetState
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+
+from footage import START, picture
+from visual_trackers import Box, msg, srv
+from visual_trackers.media.messages import box_message, stamp_of
+from visual_trackers.ros.conversion import image_message, time_message
+from visual_trackers.ros.local import Client
+from visual_trackers.ros.tracker_node import TrackerNode
+
+FRAME_PERIOD = 33_000_000
+_numbers = itertools.count()
+
+
+class Rig(Client):
+    """Everything is in a namespace of its own, so that tests do not hear each other."""
+
+    def __init__(self):
+        self.namespace = f'/test_{os.getpid()}_{next(_numbers)}'
+        super().__init__('rig', self.namespace)
+        self.results = self.collect(msg.TrackedObject, 'tracker/tracked_object')
+        self.camera = None
+        self.stamp = 1_700_000_000 * 10**9
+
+    def add(self, node_type, start=True, **parameters):
+        """Run a node on this rig's executor."""
+        overrides = [Parameter(name, value=value) for name, value in parameters.items()]
+        node = node_type(context=self.context, namespace=self.namespace, parameter_overrides=overrides)
+        self.executor.add_node(node)
+        assert not start or node.start()
+        return node
+
+    def add_tracker(self, **parameters):
+        node = self.add(TrackerNode, **parameters)
+        self.open_camera()
+        return node
+
+    def open_camera(self, qos=5, kind=Image, topic='image'):
+        self.camera = self.node.create_publisher(kind, topic, qos)
+        assert self.wait(self.camera.get_subscription_count, 60)
+        self.settle(0.1)
+
+    def settle(self, seconds=0.05):
+        self.wait(lambda: False, seconds)
+
+    def header(self):
+        self.stamp += FRAME_PERIOD
+        return Header(stamp=time_message(self.stamp), frame_id='eye')
+
+    def show(self, image, answers=0):
+        """Publish pixels or a message, and return the results for it."""
+        message = image_message(image, Header()) if hasattr(image, 'shape') else image
+        message.header = self.header()
+        before = len(self.results)
+        self.camera.publish(message)
+        if not answers:
+            self.settle()
+
+        def mine():
+            return [one for one in self.results[before:] if stamp_of(one.header.stamp) == self.stamp]
+
+        assert self.wait(lambda: len(mine()) >= answers, 10)
+        return mine()
+
+    def init(self, box=START, **fields):
+        return self.call(srv.InitTarget, 'tracker/init_target', box=box_message(msg, Box(*box)), **fields)
+
+    def start_target(self, image=None, box=START):
+        """Repeat the first image until the node has it and takes the box."""
+        for _ in range(50):
+            self.show(picture(box) if image is None else image)
+            if (answer := self.init(box)).success:
+                assert self.wait(lambda: self.node.count_publishers('tracker/tracked_object'), 10)
+                return answer.id
+        raise AssertionError(answer.message)
+
+    def change(self, transition, node='tracker'):
+        identity = (
+            transition if isinstance(transition, int) else getattr(Transition, f'TRANSITION_{transition.upper()}')
+        )
+        return self.call(ChangeState, f'{node}/change_state', transition=Transition(id=identity)).success
+
+    def state(self, node='tracker'):
+        return self.call(GetState, f'{node}/get_state', 120).current_state.label
+
+    def set(self, name, value, node='tracker'):
+        change = Parameter(name, value=value).to_parameter_msg()
+        return self.call(SetParameters, f'{node}/set_parameters', parameters=[change]).results[0]

@@ -1,0 +1,1 @@
+"""The command line: the only folder that prints or exits."""

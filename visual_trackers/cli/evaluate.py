@@ -1,0 +1,97 @@
+"""Score trackers against labels."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from visual_trackers.cli.console import print_table, progress, within
+from visual_trackers.cli.tracker_options import add_tracker_options, chosen_trackers
+from visual_trackers.core.errors import InputError
+
+if TYPE_CHECKING:
+    from visual_trackers.evaluation.contenders import Contender
+    from visual_trackers.evaluation.scoreboard import Scoreboard
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
+    parser.add_argument('data', nargs='+', metavar='DATA', help='a labelled sequence, or a folder of them')
+    add_replay_arguments(parser)
+    parser.add_argument('--recorded', action='append', default=[], metavar='TOPIC', help='score this recorded topic')
+    parser.add_argument('--jobs', type=within(int, 1, 1024), default=1, metavar='N', help='sequences at a time')
+    parser.add_argument('--dask', metavar='ADDRESS', help="run on this Dask scheduler's workers")
+
+
+def add_replay_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options that `bench` shares."""
+    add_tracker_options(parser, several=True)
+    parser.add_argument('--labels', help='a label file, or a TrackedObject topic of the bag')
+    parser.add_argument('--topic', help="the bag's image topic, if it has several")
+    parser.add_argument('--iou', type=within(float, 0, 1), default=0.5, help='overlap that counts as correct (0.5)')
+    parser.add_argument('--every', type=within(int, 1, 1000), default=1, metavar='N', help='use every N-th frame')
+    parser.add_argument('--frames', type=within(int, 2, 10**9), metavar='N', help='stop after N frames of each')
+    parser.add_argument('--repeats', type=within(int, 1, 100), default=1, metavar='N', help='average over N seeds')
+    parser.add_argument('--jitter', type=within(float, 0, 0.5), default=0.0, help='disturb first boxes by this share')
+    parser.add_argument('--report', type=Path, metavar='DIR', help='write results.json and report.html here')
+
+
+def run(options: argparse.Namespace) -> int:
+    """Evaluate, and fail if any sequence could not be scored."""
+    from joblib import parallel_config
+
+    from visual_trackers.evaluation.contenders import Ours, Recorded
+
+    contenders: list[Contender] = [Recorded(topic) for topic in options.recorded]
+    if options.tracker or not contenders:
+        contenders += [Ours(*choice) for choice in chosen_trackers(options).items()]
+    with ExitStack() as stack:
+        if options.dask:
+            try:
+                from distributed import Client
+            except ImportError:
+                raise InputError('--dask needs Dask: pip install "dask[distributed]"') from None
+            stack.enter_context(Client(options.dask, timeout=10))
+            stack.enter_context(parallel_config('dask'))
+        board = score(options, contenders, -1 if options.dask else options.jobs)
+    return 1 if board.errors else 0
+
+
+def score(options: argparse.Namespace, contenders: Sequence[Contender], jobs: int) -> Scoreboard:
+    """Replay the data, print a table per group of sequences, and write the report."""
+    from visual_trackers.evaluation.replay import Protocol, replay_all
+    from visual_trackers.evaluation.scoreboard import Scoreboard
+    from visual_trackers.evaluation.sequences import find_sequences
+    from visual_trackers.media.files import prepare_folder
+    from visual_trackers.media.results import line_writer
+
+    sequences, errors = [], []
+    for found in (one for data in options.data for one in find_sequences(data, options.labels, options.topic)):
+        if isinstance(found, InputError):
+            errors.append(str(found))
+        else:
+            sequences.append(found)
+    if options.report and sequences:
+        prepare_folder(options.report)
+    protocol = Protocol(options.every, options.frames, options.repeats, options.jitter, bool(options.report))
+    outcomes = list(progress(replay_all(sequences, contenders, protocol, jobs), len(sequences), 'sequences'))
+    errors += [outcome.error for outcome in outcomes if outcome.error]
+    board = Scoreboard(contenders, protocol, options.iou, [one for one in outcomes if not one.error], errors)
+    for group, members in board.groups.items():
+        print(f'\n{group}: {len(members)} sequence(s)')
+        print_table(board.table(members))
+    for error in errors:
+        print(f'error: {error}', file=sys.stderr)
+    if options.report and board.outcomes:
+        from visual_trackers.evaluation.report import report_html
+
+        with line_writer(options.report / 'results.json') as write:
+            write(board.to_json())
+        with line_writer(options.report / 'report.html') as write:
+            write(report_html(board))
+        print(f'\nwrote {options.report / "report.html"} and results.json')
+    return board

@@ -1,0 +1,94 @@
+"""Axis-aligned boxes in pixels."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from visual_trackers.core.errors import BoxError
+from visual_trackers.core.limits import MAX_BOX_TO_IMAGE_RATIO
+
+
+class Box(NamedTuple):
+    """The 0-based top-left corner and the size. Pixel i spans [i, i + 1)."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @classmethod
+    def around(cls, centre_x: float, centre_y: float, width: float, height: float) -> Box:
+        """Build a box from its centre and size."""
+        return cls(centre_x - width / 2, centre_y - height / 2, width, height)
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        """The middle of the box, as (x, y)."""
+        return self.x + self.width / 2, self.y + self.height / 2
+
+    @property
+    def side(self) -> float:
+        """The side of a square of the same area."""
+        return math.sqrt(self.width * self.height)
+
+    def moved(self, dx: float, dy: float) -> Box:
+        """Return the box shifted by (dx, dy)."""
+        return Box(self.x + dx, self.y + dy, self.width, self.height)
+
+    def scaled(self, across: float, down: float) -> Box:
+        """Return the box with its sides multiplied, about its centre."""
+        width, height = self.width * across, self.height * down
+        return Box(self.x + (self.width - width) / 2, self.y + (self.height - height) / 2, width, height)
+
+    def zoomed(self, across: float, down: float) -> Box:
+        """Return the same region in an image resized by these factors."""
+        return Box(self.x * across, self.y * down, self.width * across, self.height * down)
+
+    def intersection(self, other: Box) -> float:
+        """Return the area shared with another box."""
+        width = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
+        height = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
+        return max(width, 0.0) * max(height, 0.0)
+
+    def iou(self, other: Box) -> float:
+        """Return the intersection over union with another box."""
+        shared = self.intersection(other)
+        return shared and shared / (self.width * self.height + other.width * other.height - shared)
+
+    def share_inside(self, image_width: int, image_height: int) -> float:
+        """Return the part of the box's area that lies on an image."""
+        return self.intersection(Box(0, 0, image_width, image_height)) / (self.width * self.height)
+
+    def __str__(self) -> str:
+        return ','.join(f'{value:g}' for value in self)
+
+
+def checked_box(values: Iterable[float], image_width: int, image_height: int) -> Box:
+    """Turn a caller's four numbers into a box that can be tracked on an image of this size."""
+    try:
+        if isinstance(values, (str, bytes)):
+            raise TypeError
+        box = Box(*map(float, values))
+    except (TypeError, ValueError, OverflowError):
+        raise BoxError(f'a box is four numbers (x, y, width, height), not {values!r:.80}') from None
+    image = f'the {image_width}x{image_height} image'
+    if not all(map(math.isfinite, box)):
+        raise BoxError(f'box {box} holds a value that is not finite')
+    if box.width < 1 or box.height < 1:
+        raise BoxError(f'box {box} is empty: width and height must be at least 1 pixel')
+    if box.intersection(Box(0, 0, image_width, image_height)) < 0.25:
+        raise BoxError(f'box {box} lies outside {image}')
+    if max(box.width / image_width, box.height / image_height) > MAX_BOX_TO_IMAGE_RATIO:
+        raise BoxError(f'box {box} is over {MAX_BOX_TO_IMAGE_RATIO} times the size of {image}')
+    return box
+
+
+def parse_box(text: str) -> Box:
+    """Read a box typed as X,Y,W,H."""
+    try:
+        return Box(*map(float, re.split(r'[,;\s]+', text.strip(' []()'))))
+    except (TypeError, ValueError):
+        raise BoxError(f'a box is four numbers, X,Y,WIDTH,HEIGHT, not {text!r}') from None

@@ -1,0 +1,41 @@
+"""The one way in which kernels are compiled.
+
+A kernel calls only kernels and constants of its own file, because numba does not notice that a
+cached kernel's callee in another file has changed.
+"""
+
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+__all__ = ['kernel', 'rocket_fft']
+
+_F = TypeVar('_F', bound=Callable[..., Any])
+
+# numba 0.62 and later fail on import beside coverage older than 7.6.1, which Ubuntu 24.04 ships.
+_hide_coverage = 'coverage' not in sys.modules
+if _hide_coverage:
+    sys.modules['coverage'] = cast(Any, None)
+try:
+    import numba
+    import rocket_fft
+finally:
+    if _hide_coverage:
+        del sys.modules['coverage']
+
+# These flags let sums vectorise while NaN and infinity keep their meaning.
+_OPTIONS: dict[str, Any] = {
+    'nogil': True,
+    'error_model': 'numpy',
+    'fastmath': {'reassoc', 'contract', 'nsz', 'arcp'},
+}
+
+
+def kernel(function: _F) -> _F:
+    """Compile a function on first use, caching it on disk if there is anywhere to write."""
+    # numba files its cache under this name, and code cached for another rocket-fft would crash.
+    function.__qualname__ += '_' + rocket_fft.__version__.replace('.', '_')
+    try:
+        return cast(_F, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:
+        return cast(_F, numba.njit(**_OPTIONS)(function))

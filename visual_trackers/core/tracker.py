@@ -1,0 +1,80 @@
+"""The interface of a tracker, and the checks that all trackers share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from visual_trackers.core.box import Box, checked_box
+from visual_trackers.core.errors import InputError
+from visual_trackers.core.estimate import Estimate
+from visual_trackers.core.frame import Array, Frame, as_frame
+from visual_trackers.core.parameters import Settings, parameter
+
+
+class Tracker(Protocol):
+    """Follows one object from a first box."""
+
+    def init(self, image: Array | Frame, box: Iterable[float]) -> None:
+        """Start on a new target, forgetting any earlier one."""
+
+    def update(self, image: Array | Frame) -> Estimate:
+        """Find the target in the next image."""
+
+
+@dataclass(frozen=True)
+class TrackerConfig(Settings):
+    """What every tracker accepts."""
+
+    seed: int = parameter(0, 'Seed of the random numbers, if the method draws any.', (0, 2**31 - 1))
+
+
+ConfigT = TypeVar('ConfigT', bound=TrackerConfig)
+
+
+class Track(ABC, Generic[ConfigT]):
+    """One method's state for one target. It is given only checked input, at one resolution."""
+
+    def __init__(self, config: ConfigT, frame: Frame, box: Box) -> None:
+        self.config = config
+        self.box = box
+
+    @abstractmethod
+    def update(self, frame: Frame) -> Estimate:
+        """Find the target in the next frame."""
+
+
+class CheckedTracker(Generic[ConfigT]):
+    """The `Tracker` that users hold: it checks their input and runs a `Track`."""
+
+    def __init__(self, method: type[Track[ConfigT]], config: ConfigT) -> None:
+        self.config = config
+        self._method = method
+        self._track: Track[ConfigT] | None = None
+        self._size = (0, 0)
+
+    def init(self, image: Array | Frame, box: Iterable[float]) -> None:
+        """Start on a new target, forgetting any earlier one."""
+        frame = as_frame(image)
+        self._track = self._method(self.config, frame, checked_box(box, frame.width, frame.height))
+        self._size = (frame.width, frame.height)
+
+    def update(self, image: Array | Frame) -> Estimate:
+        """Find the target in the next image. One of another size is taken as the same view, resized."""
+        if self._track is None:
+            raise InputError('there is no target yet: call init(image, box) before update(image)')
+        frame = as_frame(image)
+        width, height = self._size
+        if frame.width == width and frame.height == height:
+            return self._track.update(frame)
+        estimate = self._track.update(frame.seen_as(width, height))
+        box = estimate.box and estimate.box.zoomed(frame.width / width, frame.height / height)
+        return estimate._replace(box=box)
+
+    def retune(self, config: ConfigT) -> None:
+        """Adopt a config that differs only in `live` parameters, keeping what was learned."""
+        self.config = config
+        if self._track:
+            self._track.config = config

@@ -1,0 +1,167 @@
+"""Labelled sequences, and how to find them in the benchmarks' folder layouts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from visual_trackers.core.errors import FileError, InputError
+from visual_trackers.media.labels import Labels, keyed_labels, read_labels
+from visual_trackers.media.opening import SCENE, find_recordings, open_source
+from visual_trackers.media.pictures import PictureSource, find_pictures
+from visual_trackers.media.scene import Scene, true_box
+from visual_trackers.media.source import Source, StampedFrame
+from visual_trackers.media.storage import storage_files
+from visual_trackers.media.tables import read_text
+
+_LABEL_FILE = re.compile(r'groundtruth(_rect(\.[0-9]+)?)?\.(txt|csv)|gt\.txt|labels\.csv', re.IGNORECASE)
+_UAV_PART = re.compile(r"'name','(\w+)'.*?'startFrame',([0-9]+),'endFrame',([0-9]+)")
+# OTB's sequences with more pictures than labels: the first and last picture that are labelled.
+_OTB_RANGES = {
+    'David': (300, 770),
+    'Diving': (1, 215),
+    'Football1': (1, 74),
+    'Freeman3': (1, 460),
+    'Freeman4': (1, 283),
+}
+_TIGER1_FRAMES, _TIGER1_SKIPPED = 354, 5
+
+
+class NoLabelsError(FileError):
+    """Footage has no labels beside it."""
+
+
+@dataclass(frozen=True)
+class LabelledSequence:
+    """One target's labels and where its frames are. `pictures` is the part of a folder that they cover."""
+
+    name: str
+    group: str
+    footage: str | Path
+    labels: Labels
+    topic: str | None = None
+    pictures: tuple[int, int] | None = None
+
+    def open(self) -> Source:
+        """Open the frames."""
+        source = open_source(self.footage, self.topic)
+        if self.pictures and isinstance(source, PictureSource):
+            return PictureSource(source.paths[self.pictures[0] - 1 : self.pictures[1]])
+        return source
+
+    def labelled_frames(self, source: Source) -> Iterator[tuple[int, StampedFrame, int | None]]:
+        """Yield each frame's index, the frame, and its row of the labels. Raise at the end if any label is left."""
+        labels, index = self.labels, -1
+        unmatched = np.ones(len(labels.keys), bool)
+        last = None if labels.every_frame or labels.by_stamp else int(labels.keys[-1]) + 1
+        for index, stamped in enumerate(islice(source, last)):
+            row = labels.row_at(index, stamped.stamp, source.rate)
+            if row is not None:
+                unmatched[row] = False
+            yield index, stamped, row
+        if labels.every_frame and index + 1 != len(labels.keys):
+            raise FileError(f'{labels.origin} has {len(labels.keys)} labels, but {self.footage} has {index + 1} frames')
+        if unmatched.any():
+            key = int(labels.keys[unmatched][0])
+            first = f'stamp {key / 1e9:.6f}' if labels.by_stamp else f'frame {key + 1}'
+            raise FileError(
+                f'{unmatched.sum()} label(s) of {labels.origin} match no frame of {self.footage}, from {first}'
+            )
+
+
+def find_sequences(
+    data: str, labels: str | None = None, topic: str | None = None
+) -> Iterator[LabelledSequence | InputError]:
+    """Yield every sequence at or below a path, or the reason why one cannot be used.
+
+    `labels` names a file, or a `TrackedObject` topic of the bag, in place of the layout's own.
+    """
+    path = Path(data).expanduser()
+    if data == SCENE:
+        boxes = np.array([true_box(index) or [np.nan] * 4 for index in range(Scene.count)])
+        yield LabelledSequence(SCENE, SCENE, SCENE, keyed_labels(SCENE, np.arange(len(boxes)), boxes))
+        return
+    if not path.exists():
+        raise FileError(f'{data} does not exist')
+    found = [(path, Path(labels))] if labels else list(_pairs(path))
+    if not found:
+        raise NoLabelsError(f'found no labels for {data}: name them with --labels')
+    for footage, label_file in found:
+        try:
+            yield from _sequences(footage, label_file, topic)
+        except InputError as error:
+            yield error
+
+
+def _pairs(path: Path) -> Iterator[tuple[Path, Path]]:
+    """Yield footage with its label file."""
+    if (path / 'anno').is_dir() and (path / 'data_seq').is_dir():
+        for file in sorted(path.glob('anno/UAV123*/*.txt')):
+            folder = path / 'data_seq' / file.parent.name / file.stem
+            yield folder if folder.exists() else folder.with_name(file.stem.rpartition('_')[0]), file
+    elif own := _label_files(path):
+        yield from ((path, file) for file in own)
+    elif path.is_file() or storage_files(path):
+        beside = [
+            file for file in (path.with_suffix('.csv'), path.with_suffix('.txt')) if file.is_file() and file != path
+        ]
+        if not beside and find_recordings(path.parent) == [path]:
+            beside = _label_files(path.parent)
+        yield from ((path, file) for file in beside)
+    elif not find_pictures(path):
+        for child in sorted(path.glob('[!.]*')):
+            if not (child.is_symlink() and child.resolve() in (path.resolve(), *path.resolve().parents)):
+                yield from _pairs(child) if child.is_dir() or child in find_recordings(path) else ()
+
+
+def _label_files(folder: Path) -> list[Path]:
+    files = (*sorted(folder.glob('*')), folder / 'gt' / 'gt.txt')
+    # OTB's Human4 has an empty file for its first target.
+    return [
+        file
+        for file in files
+        if _LABEL_FILE.fullmatch(file.name) and file.is_file() and (file.stat().st_size or len(file.suffixes) == 1)
+    ]
+
+
+def _sequences(footage: Path, label_file: Path, topic: str | None) -> Iterator[LabelledSequence]:
+    place = footage.resolve()
+    place = place.parent if place.stem == 'video' else place
+    name, group = place.stem if place.is_file() else place.name, place.parent.name
+    if storage_files(footage) and not label_file.exists() and not label_file.suffix:
+        from visual_trackers.media.bag_results import recorded_labels  # rosbags is slow to import.
+
+        yield LabelledSequence(name, group, footage, recorded_labels(footage, str(label_file)), topic)
+        return
+    pictures = None
+    if label_file.parent.parent.name == 'anno':
+        name, pictures = label_file.stem, _uav_part(label_file)
+    elif _LABEL_FILE.fullmatch(label_file.name):
+        name += ''.join(label_file.suffixes[:-1])
+    for identity, labels in read_labels(label_file).items():
+        sequence = LabelledSequence(f'{name}#{identity}' if identity else name, group, footage, labels, topic, pictures)
+        yield _with_otb_offsets(sequence, len(find_pictures(footage)))
+
+
+def _uav_part(label_file: Path) -> tuple[int, int] | None:
+    """Return the pictures of a UAV123 sequence that is part of a longer flight."""
+    table = label_file.parents[2] / 'configSeqs.m'
+    parts = _UAV_PART.findall(read_text(table)) if table.exists() else []
+    return next(((int(first), int(last)) for name, first, last in parts if name == label_file.stem), None)
+
+
+def _with_otb_offsets(sequence: LabelledSequence, pictures: int) -> LabelledSequence:
+    labels = sequence.labels
+    first, last = _OTB_RANGES.get(sequence.name, (1, 0))
+    if pictures >= last and pictures > len(labels.keys) == last - first + 1:
+        return replace(sequence, pictures=(first, last))
+    if sequence.name == 'Tiger1' and pictures == _TIGER1_FRAMES and len(labels.keys) >= pictures - _TIGER1_SKIPPED:
+        kept = pictures - _TIGER1_SKIPPED
+        labels = replace(labels, keys=labels.keys[:kept], boxes=labels.boxes[-kept:])
+        return replace(sequence, labels=labels, pictures=(_TIGER1_SKIPPED + 1, pictures))
+    return sequence

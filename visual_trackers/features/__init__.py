@@ -1,0 +1,1 @@
+"""Pixels in, numbers out: sampling and description of image regions."""

@@ -1,0 +1,149 @@
+"""Resampling of image regions to a working resolution."""
+
+import math
+
+import numpy as np
+
+from visual_trackers.core.box import Box
+from visual_trackers.core.frame import Array, Frame
+from visual_trackers.core.jit import kernel
+
+
+def sample_patch(frame: Frame, region: Box, out: Array) -> Array:
+    """Resample a region into `out`, float32 (channels, rows, columns), and return it.
+
+    One channel gives grey and three give BGR, whichever the frame holds. Values are 0 to 255,
+    and the frame's border is repeated outwards.
+    """
+    pixels, x, y, width, height = _source(frame, region)
+    _resample(pixels, frame.channels, x, y, width, height, out, 0, out.shape[1])
+    return out
+
+
+def sample_zooms(frame: Frame, region: Box, zooms: Array, out: Array) -> Array:
+    """Resample the region once per (across, down) row of `zooms`, scaled about its centre.
+
+    The patches are stacked down `out`, which is laid out as for `sample_patch`.
+    """
+    across, down = _largest(zooms)
+    pixels, x, y, width, height = _source(frame, region.scaled(across, down))
+    centre_x, centre_y = x + width / 2, y + height / 2
+    _resample_zooms(pixels, frame.channels, centre_x, centre_y, width / across, height / down, zooms, out)
+    return out
+
+
+def _source(frame: Frame, region: Box) -> tuple[Array, float, float, float, float]:
+    """Return read-only rows of bytes that cover the region, and the region's place in them."""
+    stored_width, stored_height = frame.stored_width, frame.stored_height
+    if frame.width != stored_width or frame.height != stored_height:
+        region = region.zoomed(stored_width / frame.width, stored_height / frame.height)
+    x, y, width, height = region
+    pixels, left, top = frame.read(*_covering(x, y, width, height, stored_width, stored_height))
+    lines = pixels.reshape(len(pixels), -1)
+    lines.setflags(write=False)  # Writable and read-only arrays would each compile their own kernel.
+    return lines, x - left, y - top, float(width), float(height)
+
+
+def _covering(x: float, y: float, width: float, height: float, limit_x: int, limit_y: int) -> tuple[int, int, int, int]:
+    """Return the non-empty part of the image that the taps can reach: left, top, right, bottom."""
+    left, top = int(x) - 2, int(y) - 2
+    right, bottom = int(x + width) + 3, int(y + height) + 3
+    return (
+        0 if left < 0 else left if left < limit_x else limit_x - 1,
+        0 if top < 0 else top if top < limit_y else limit_y - 1,
+        1 if right < 1 else right if right < limit_x else limit_x,
+        1 if bottom < 1 else bottom if bottom < limit_y else limit_y,
+    )
+
+
+@kernel
+def _largest(zooms: Array) -> tuple[float, float]:
+    across, down = 0.0, 0.0
+    for i in range(len(zooms)):
+        across, down = max(across, zooms[i, 0]), max(down, zooms[i, 1])
+    return across, down
+
+
+@kernel
+def _taps(start: float, length: float, count: int, limit: int) -> tuple[Array, Array, Array]:
+    """Return two source indices and the second one's weight for each of `count` samples.
+
+    When shrinking, the taps move half a step apart, which averages away most aliasing at a
+    cost that does not grow with the region.
+    """
+    first, second = np.empty(count, np.uint32), np.empty(count, np.uint32)
+    weights = np.empty(count, np.float32)
+    step = length / count
+    gap = max(1, int(step / 2 + 0.5))
+    for i in range(count):
+        position = start + (i + 0.5) * step - 0.5
+        index = math.floor(position - (gap - 1) / 2)
+        weights[i] = (position - index) / gap
+        first[i] = min(max(index, 0), limit - 1)
+        second[i] = min(max(index + gap, 0), limit - 1)
+    return first, second, weights
+
+
+@kernel
+def _resample(
+    lines: Array, channels: int, x: float, y: float, width: float, height: float, out: Array, top: int, rows: int
+) -> None:
+    """Write rows `top` to `top + rows` of `out` from uint8 `lines` (H, W * channels)."""
+    columns = out.shape[2]
+    lefts, rights, across = _taps(x, width, columns, lines.shape[1] // channels)
+    uppers, lowers, down = _taps(y, height, rows, lines.shape[0])
+    origin = np.int64(lefts[0])
+    span = np.int64(rights[columns - 1]) + 1 - origin
+    colour = channels == 3 and out.shape[0] == 3
+    for i in range(columns):
+        lefts[i] = (lefts[i] - origin) * (3 if colour else 1)
+        rights[i] = (rights[i] - origin) * (3 if colour else 1)
+    line = np.empty(span * channels, np.float32)
+    grey = np.empty(span, np.float32) if channels == 3 else line
+    for row in range(rows):
+        upper, lower = lines[uppers[row], origin * channels :], lines[lowers[row], origin * channels :]
+        weight = down[row]
+        for i in range(span * channels):
+            value = np.float32(upper[i])
+            line[i] = value + weight * (np.float32(lower[i]) - value)
+        if colour:
+            blue, green, red = out[0, top + row], out[1, top + row], out[2, top + row]
+            for i in range(columns):
+                left, right, share = np.int64(lefts[i]), np.int64(rights[i]), across[i]
+                b, g, r = line[left], line[left + 1], line[left + 2]
+                b, g, r = (
+                    b + share * (line[right] - b),
+                    g + share * (line[right + 1] - g),
+                    r + share * (line[right + 2] - r),
+                )
+                blue[i], green[i], red[i] = b, g, r
+            continue
+        if channels == 3:
+            for i in range(span):
+                grey[i] = (
+                    np.float32(0.114) * line[3 * i]
+                    + np.float32(0.587) * line[3 * i + 1]
+                    + np.float32(0.299) * line[3 * i + 2]
+                )
+        for channel in range(out.shape[0]):
+            target = out[channel, top + row]
+            for i in range(columns):
+                value = grey[lefts[i]]
+                target[i] = value + across[i] * (grey[rights[i]] - value)
+
+
+@kernel
+def _resample_zooms(
+    lines: Array,
+    channels: int,
+    centre_x: float,
+    centre_y: float,
+    width: float,
+    height: float,
+    zooms: Array,
+    out: Array,
+) -> None:
+    rows = out.shape[1] // len(zooms)
+    for i in range(len(zooms)):
+        across, down = width * zooms[i, 0], height * zooms[i, 1]
+        _resample(lines, channels, centre_x - across / 2, centre_y - down / 2, across, down, out, i * rows, rows)

@@ -1,0 +1,1 @@
+"""Frames, labels and results, to and from files and messages."""

@@ -1,0 +1,36 @@
+"""Between this package's types and ROS messages."""
+
+from typing import Any
+
+from builtin_interfaces.msg import Time
+from cv_bridge import CvBridge
+from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+
+from visual_trackers.core.frame import Array
+from visual_trackers.media.source import NANOSECONDS
+
+_bridge = CvBridge()
+
+
+def time_message(stamp: int) -> Time:
+    """Convert nanoseconds to a Time."""
+    return Time(sec=stamp // NANOSECONDS, nanosec=stamp % NANOSECONDS)
+
+
+def image_message(image: Array, header: Any, compressed: bool = False) -> Any:
+    """Convert BGR or grey pixels to an Image, or to a JPEG CompressedImage."""
+    if compressed:
+        message = _bridge.cv2_to_compressed_imgmsg(image)
+    else:
+        message = _bridge.cv2_to_imgmsg(image, 'bgr8' if image.shape[2:] == (3,) else 'mono8')
+    message.header = header
+    return message
+
+
+def diagnostic_status(name: str, level: Any, message: str, values: dict[str, Any]) -> DiagnosticStatus:
+    """Build one entry of /diagnostics."""
+    pairs = [
+        KeyValue(key=key, value=f'{value:.4g}' if isinstance(value, float) else str(value))
+        for key, value in values.items()
+    ]
+    return DiagnosticStatus(level=level, name=name, message=message, hardware_id='none', values=pairs)

@@ -1,0 +1,87 @@
+"""What the launch files share: common arguments, and nodes that honour them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, GroupAction, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from visual_trackers.core.errors import FileError, ParameterError
+
+_COMMON = {
+    'namespace': ('', 'The namespace of the nodes.'),
+    'params_file': ('', 'A ROS parameter file. Launch arguments that are given override it.'),
+    'use_sim_time': ('', 'true: take the time from /clock.'),
+    'autostart': ('', 'false: leave the transitions to a lifecycle manager.'),
+}
+_SWITCHES = ('autostart', 'compressed', 'loop', 'use_sim_time')
+
+
+class Given:
+    """The values of a launch file's arguments."""
+
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self._values = values
+
+    def __getitem__(self, name: str) -> str:
+        return self._values[name]
+
+    def switch(self, name: str) -> bool:
+        """Return an argument that is true or false."""
+        if self[name].lower() not in ('', 'true', 'false'):
+            raise ParameterError(f'{name} must be true or false, not {self[name]!r}')
+        return self[name].lower() == 'true'
+
+    def parameters(self, *names: str) -> dict[str, Any]:
+        """Return those of these arguments that are not empty, as node parameters."""
+        return {name: self.switch(name) if name in _SWITCHES else self[name] for name in names if self[name]}
+
+    def node(
+        self,
+        executable: str,
+        name: str | None,
+        parameters: Mapping[str, Any],
+        remappings: Mapping[str, str] | None = None,
+        required: bool = False,
+    ) -> Node:
+        """Describe one of this package's nodes. The launch ends when a `required` one does."""
+        files = [Path(self['params_file']).expanduser()] if self['params_file'] else []
+        if files and not files[0].is_file():
+            raise FileError(f'params_file {files[0]} does not exist')
+        values = {**self.parameters('use_sim_time', 'autostart'), **parameters}
+        # Without a stated type, launch would read text such as a file's name as YAML.
+        typed = {key: ParameterValue(value, value_type=type(value)) for key, value in values.items()}
+        return Node(
+            package='visual_trackers',
+            executable=executable,
+            name=name,
+            namespace=self['namespace'] or None,
+            parameters=[*files, typed],
+            remappings=list({'image': self['topic'], **(remappings or {})}.items()),
+            output='screen',
+            on_exit=[Shutdown()] if required else None,
+        )
+
+
+class LaunchFile:
+    """A launch file's own arguments, as name=(default, description)."""
+
+    def __init__(self, **arguments: tuple[str, str]) -> None:
+        self._arguments = {**arguments, **_COMMON}
+
+    def describe(self, actions: Callable[[Given], list[Any]]) -> LaunchDescription:
+        """Declare the arguments, and add the actions that follow from their values."""
+
+        def resolve(context: Any) -> list[Any]:
+            return actions(Given({name: context.launch_configurations[name] for name in self._arguments}))
+
+        declarations = [
+            DeclareLaunchArgument(name, default_value=default, description=description)
+            for name, (default, description) in self._arguments.items()
+        ]
+        return LaunchDescription([GroupAction([*declarations, OpaqueFunction(function=resolve)])])

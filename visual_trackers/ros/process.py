@@ -1,0 +1,57 @@
+"""Running nodes as a process."""
+
+import ctypes
+import platform
+import signal
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from visual_trackers.ros.managed import ManagedNode
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def tune_allocator() -> None:
+    """Make glibc reuse image-sized blocks. Mapping each afresh costs more than tracking does."""
+    if platform.libc_ver()[0] == 'glibc':
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
+        mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)
+
+
+def run_nodes(*factories: Callable[[], ManagedNode[Any]], arguments: Sequence[str] | None = None) -> int:
+    """Spin nodes on one executor until SIGINT, SIGTERM or one of them finishes. Return the exit status."""
+    tune_allocator()
+    stopping = spinning = False
+
+    def stop(*_: Any) -> None:
+        nonlocal stopping
+        interrupt, stopping = not (stopping or spinning), True
+        if interrupt:
+            raise KeyboardInterrupt  # Compiling may go on for a while yet.
+
+    with ExitStack() as stack:
+        try:
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, stop)
+            rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+            stack.callback(rclpy.try_shutdown)
+            executor = SingleThreadedExecutor()
+            nodes = []
+            for factory in factories:
+                nodes.append(node := factory())
+                stack.callback(node.destroy_node)
+                executor.add_node(node)
+                if not node.start():
+                    return 1
+            spinning = True
+        except KeyboardInterrupt:
+            return 0
+        while not stopping and not any(node.finished for node in nodes):
+            executor.spin_once(timeout_sec=0.2)
+    return 0

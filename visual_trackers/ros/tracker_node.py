@@ -1,0 +1,176 @@
+"""The tracker node: images in, one `TrackedObject` per target per frame out."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rclpy.node import Node
+from sensor_msgs.msg import Image
+
+from visual_trackers import msg, srv
+from visual_trackers.core.box import Box, parse_box
+from visual_trackers.core.errors import InputError
+from visual_trackers.core.estimate import State
+from visual_trackers.core.frame import Frame
+from visual_trackers.core.limits import MAX_TARGETS
+from visual_trackers.core.parameters import parameter
+from visual_trackers.core.target import Target
+from visual_trackers.media.encodings import ImageDecoder
+from visual_trackers.media.messages import box_of, stamp_of, tracked_object
+from visual_trackers.media.source import StampedFrame
+from visual_trackers.ros.camera import Camera, CameraSettings
+from visual_trackers.ros.conversion import diagnostic_status, image_message
+from visual_trackers.ros.history import FrameHistory
+from visual_trackers.ros.managed import ManagedNode
+from visual_trackers.ros.process import run_nodes
+from visual_trackers.trackers import DEFAULT_TRACKER, TRACKER_NAMES, config_type, create_tracker, warm_up
+from visual_trackers.viz.overlay import canvas, draw_estimate
+
+_LONGEST_LABEL = 256
+
+
+@dataclass(frozen=True)
+class TrackerSettings(CameraSettings):
+    """The node's own parameters. Each method's are under its name, as in `kcf.learning_rate`."""
+
+    tracker: str = parameter(DEFAULT_TRACKER, 'The tracking method.', choices=TRACKER_NAMES)
+    initial_box: str = parameter('', 'X,Y,W,H of a target on the first image, and again after time jumps back.')
+    history_seconds: float = parameter(2.0, 'How old the stamp of a box may be.', (0, 60), live=True)
+    history_megabytes: int = parameter(400, 'Memory for the images of that time.', (0, 16384), live=True)
+
+
+class TrackerNode(ManagedNode[TrackerSettings]):
+    """Follows any number of targets. They survive deactivation, and are dropped on clean-up."""
+
+    def __init__(self, node_name: str = 'tracker', **node_options: Any) -> None:
+        self._warmed = {_warm_up_early(node_name, node_options)}
+        groups: dict[str, Any] = {'': TrackerSettings, **{f'{name}.': config_type(name) for name in TRACKER_NAMES}}
+        super().__init__(node_name, groups, **node_options)
+        self._targets: dict[int, Target[Any]] = {}
+        self._last_id = 0
+
+    def configure(self) -> None:
+        """Compile the kernels, and create the outputs and services."""
+        method = self.settings.tracker
+        self._config = self.node_parameters.read(f'{method}.')
+        self._initial_box = parse_box(self.settings.initial_box) if self.settings.initial_box else None
+        self._seed_pending = True
+        if method not in self._warmed:
+            _warm_up(method, self.get_logger())
+            self._warmed.add(method)
+        self._results = self.own_publisher(msg.TrackedObject, '~/tracked_object', 2 * MAX_TARGETS)
+        self._annotated = self.own_publisher(Image, '~/image_annotated', 1)
+        self._diagnostics = self.own_publisher(DiagnosticArray, '/diagnostics')
+        self.own_service(srv.InitTarget, '~/init_target', self._init_target)
+        self.own_service(srv.ClearTarget, '~/clear_target', self._clear_target)
+        self.on_release(self._targets.clear)
+
+    def activate(self) -> None:
+        """Start listening to the camera."""
+        self._decoder = ImageDecoder()
+        self._history = FrameHistory()
+        self.on_release(delattr, self, '_history')
+        self._camera = Camera(self, self._process)
+        self.own_timer(1.0, self._report)
+        self.get_logger().info(f'{self.settings.tracker} is active on {self._camera.topic}')
+
+    def apply_live_parameters(self) -> None:
+        """Pass changed parameters on to the running trackers."""
+        super().apply_live_parameters()
+        self._config = self.node_parameters.read(f'{self.settings.tracker}.')
+        for target in self._targets.values():
+            target.tracker.retune(self._config)
+
+    def _process(self, message: Any) -> None:
+        stamp, frame = stamp_of(message.header.stamp), self._decoder.decode(message)
+        if self._history.precedes_newest(stamp):
+            self.get_logger().info('image time jumped back', throttle_duration_sec=5.0)
+            self._seed_pending = True
+        size = len(message.data) if isinstance(message, Image) else frame.width * frame.height * frame.channels
+        settings = self.settings
+        self._history.add(StampedFrame(stamp, frame), size, settings.history_seconds, settings.history_megabytes)
+        seeded = None
+        if self._seed_pending and self._initial_box:
+            self._seed_pending, seeded = False, self._last_id + 1
+            self.survive(self._add_target, self._initial_box, 0, '', False)
+        for target in self._targets.values():
+            self.survive(self._follow, target, message.header, None if target.id == seeded else frame)
+        if self._annotated.get_subscription_count():
+            self._annotate(message.header, frame)
+
+    def _follow(self, target: Target[Any], header: Any, frame: Frame | None) -> None:
+        if frame:
+            target.follow(stamp_of(header.stamp), frame)
+        self._results.publish(tracked_object(msg, header, target))
+
+    def _annotate(self, header: Any, frame: Frame) -> None:
+        image = canvas(frame)
+        for line, target in enumerate(self._targets.values()):
+            draw_estimate(image, target.estimate, f'{target.id} {target.label}'.strip(), line)
+        self._annotated.publish(image_message(image, header))
+
+    def _init_target(self, request: Any, response: Any) -> str:
+        box = box_of(request.box)
+        response.id = self._add_target(box, stamp_of(request.stamp), request.label, request.keep_others)
+        return f'following {box} as target {response.id}'
+
+    def _add_target(self, box: Box, stamp: int, label: str, keep_others: bool) -> int:
+        if keep_others and len(self._targets) >= MAX_TARGETS:
+            raise InputError(f'the limit of {MAX_TARGETS} targets is reached: clear one first')
+        if len(label) > _LONGEST_LABEL:
+            raise InputError(f'the label is longer than {_LONGEST_LABEL} characters')
+        first, *later = self._history.since(stamp)
+        method = self.settings.tracker
+        target = Target(create_tracker(method, **dataclasses.asdict(self._config)), method, self._last_id + 1, label)
+        target.start(first.stamp, first.frame, box)
+        for missed in later:
+            target.follow(missed.stamp, missed.frame)
+        if not keep_others:
+            self._targets.clear()
+        self._targets[target.id], self._last_id = target, target.id
+        return target.id
+
+    def _clear_target(self, request: Any, response: Any) -> str:
+        if request.id and request.id not in self._targets:
+            raise InputError(f'there is no target {request.id}; the targets are {list(self._targets)}')
+        cleared = [request.id] if request.id else list(self._targets)
+        for identity in cleared:
+            del self._targets[identity]
+        return f'cleared {len(cleared)} target(s)'
+
+    def _report(self) -> None:
+        report = DiagnosticArray(status=[self._camera.status(), *map(self._status_of, self._targets.values())])
+        report.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(report)
+
+    def _status_of(self, target: Target[Any]) -> DiagnosticStatus:
+        _, confidence, state, learning = target.estimate
+        values = {'label': target.label, 'confidence': confidence, 'time (s)': target.seconds, **learning._asdict()}
+        values |= values.pop('details')
+        level = DiagnosticStatus.OK if state is State.TRACKING else DiagnosticStatus.WARN
+        return diagnostic_status(f'{self.get_fully_qualified_name()}: target {target.id}', level, state.name, values)
+
+
+def _warm_up(method: str, logger: Any) -> None:
+    logger.info(f'preparing {method}: the first start compiles its kernels, which can take half a minute')
+    warm_up(method)
+
+
+def _warm_up_early(node_name: str, node_options: dict[str, Any]) -> str:
+    """Compile before the lifecycle services appear, since a manager would time out waiting on them."""
+    options = {**node_options, 'automatically_declare_parameters_from_overrides': True}
+    probe = Node(node_name, **{**options, 'start_parameter_services': False, 'enable_rosout': False})
+    method = str(probe.get_parameter('tracker').value) if probe.has_parameter('tracker') else DEFAULT_TRACKER
+    logger = probe.get_logger()
+    probe.destroy_node()
+    if method in TRACKER_NAMES:
+        _warm_up(method, logger)
+    return method
+
+
+def main() -> int:
+    """Run the node."""
+    return run_nodes(TrackerNode)

@@ -1,0 +1,120 @@
+"""A one-dimensional correlation filter over sizes of the box (DSST: Danelljan et al., BMVC 2014)."""
+
+import math
+
+import numpy as np
+
+from visual_trackers.core.box import Box
+from visual_trackers.core.frame import Array, Frame
+from visual_trackers.core.jit import kernel
+from visual_trackers.features.hog import CELL, COMPACT_CHANNELS, hog
+from visual_trackers.features.patches import sample_zooms
+from visual_trackers.learning.fourier import cyclic_offsets, vertex
+from visual_trackers.trackers.parts.geometry import grid_shape
+
+_SAMPLES = 11
+_CELLS = 36
+_LABEL_WIDTH = 0.67
+
+
+class SizeFilter:
+    """Estimates by how much a box should grow along one direction in (log width, log height).
+
+    The direction (1, 1) is scale, and (1, -1) is aspect ratio.
+    """
+
+    def __init__(self, frame: Frame, box: Box, step: float, direction: tuple[float, float] = (1, 1)) -> None:
+        self._log_steps = math.log(step) * np.array(direction, np.float64)
+        self._zooms = np.exp(np.outer(np.arange(_SAMPLES) - _SAMPLES // 2, self._log_steps))
+        rows, columns = grid_shape(box.width, box.height, _CELLS, 3)
+        self._patches = np.empty((1, _SAMPLES * rows * CELL, columns * CELL), np.float32)
+        self._features = np.empty((COMPACT_CHANNELS, _SAMPLES * rows, columns), np.float32)
+        self._sample = np.empty((_SAMPLES, self._features.size // _SAMPLES), np.float32)
+        self._template = np.zeros_like(self._sample)
+        self._energy = np.zeros(_SAMPLES)
+        self._label = np.fft.fft(np.exp(-0.5 * (cyclic_offsets(_SAMPLES) / _LABEL_WIDTH) ** 2)).real.copy()
+        self._window = np.hanning(_SAMPLES + 2)[1:-1].astype(np.float32)
+        self._offset = 0.0
+        self._describe(frame, box)
+        self.learn(1.0)
+
+    def resize(self, frame: Frame, box: Box) -> Box:
+        """Return the box at the size that best matches the model."""
+        self._describe(frame, box)
+        response = _respond(self._sample, self._template, self._window, self._energy, self._label)
+        best = int(response.argmax())
+        offset, _ = vertex(response[best - 1], response[best], response[(best + 1) % _SAMPLES])
+        self._offset = offset + (best if 2 * best < _SAMPLES else best - _SAMPLES)
+        across, down = self._log_steps.tolist()
+        return box.scaled(math.exp(self._offset * across), math.exp(self._offset * down))
+
+    def learn(self, rate: float) -> None:
+        """Blend in the sample behind the last `resize`, centred on the size found there."""
+        _learn(self._sample, self._offset, rate, self._window, self._template, self._energy)
+
+    def _describe(self, frame: Frame, box: Box) -> None:
+        sample_zooms(frame, box, self._zooms, self._patches)
+        _rows_by_size(hog(self._patches, self._features, _SAMPLES), self._sample)
+
+
+@kernel
+def _rows_by_size(features: Array, out: Array) -> None:
+    """Gather (channels, sizes * rows, columns) features into one row of `out` per size."""
+    sizes, channels = len(out), len(features)
+    cells = out.shape[1] // channels
+    source = features.reshape(channels, sizes, cells)
+    for size in range(sizes):
+        for channel in range(channels):
+            target, values = out[size, channel * cells :], source[channel, size]
+            for i in range(cells):
+                target[i] = values[i]
+
+
+@kernel
+def _cross_spectrum(z: Array, x: Array, window: Array) -> Array:
+    """Return the spectrum along sizes of the windowed correlation, summed over features.
+
+    Summing first leaves one short transform in place of one per feature.
+    """
+    sizes, length = z.shape
+    spectrum = np.zeros(sizes, np.complex128)
+    for lag in range(sizes):
+        total = 0.0
+        for size in range(sizes):
+            shifted = (size + lag) % sizes
+            a, b, product = z[shifted], x[size], np.float32(0)
+            for i in range(length):
+                product += a[i] * b[i]
+            total += product * window[shifted] * window[size]
+        turn, phase = np.exp(-2j * np.pi * lag / sizes), 1 + 0j
+        for frequency in range(sizes):
+            spectrum[frequency] += total * phase
+            phase *= turn
+    return spectrum
+
+
+@kernel
+def _respond(sample: Array, template: Array, window: Array, energy: Array, label: Array) -> Array:
+    sizes = len(sample)
+    spectrum = _cross_spectrum(sample, template, window)
+    response = np.zeros(sizes)
+    for lag in range(sizes):
+        turn, phase = np.exp(2j * np.pi * lag / sizes), 1 + 0j
+        for frequency in range(sizes):
+            response[lag] += (spectrum[frequency] * phase).real * label[frequency] / (energy[frequency] + 0.01) / sizes
+            phase *= turn
+    return response
+
+
+@kernel
+def _learn(sample: Array, offset: float, rate: float, window: Array, template: Array, energy: Array) -> None:
+    sizes, length = sample.shape
+    spectrum = _cross_spectrum(sample, sample, window)
+    for size in range(sizes):
+        energy[size] += rate * (spectrum[size].real - energy[size])
+        position = min(max(size + offset, 0.0), sizes - 1.0)
+        lower = min(int(position), sizes - 2)
+        a, b, kept = sample[lower], sample[lower + 1], template[size]
+        between, share = np.float32(position - lower), np.float32(rate)
+        for i in range(length):
+            kept[i] += share * (a[i] + between * (b[i] - a[i]) - kept[i])
