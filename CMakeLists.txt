@@ -25,12 +25,16 @@ function(install_executable name module destination)
   install(PROGRAMS "${CMAKE_CURRENT_BINARY_DIR}/executables/${name}" DESTINATION "${destination}")
 endfunction()
 
-foreach(node tracker_node player_node)
+file(GLOB nodes CONFIGURE_DEPENDS ${PROJECT_NAME}/ros/*_node.py)
+foreach(path ${nodes})
+  get_filename_component(node "${path}" NAME_WE)
   install_executable(${node} ros.${node} lib/${PROJECT_NAME})
 endforeach()
+install_executable(compose cli.compose lib/${PROJECT_NAME})
 install_executable(demo cli.demo lib/${PROJECT_NAME})
 install_executable(visual-trackers cli.main bin)
 
+install(FILES resource/tracker.rviz DESTINATION share/${PROJECT_NAME}/resource)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN "__pycache__" EXCLUDE)
 
 if(BUILD_TESTING)

@@ -1,22 +1,41 @@
-"""Starts one tracker node."""
+"""Starts one tracker node, and on request the nodes that choose and show its target."""
+
+from typing import Any
 
 from launch import LaunchDescription
 
-from visual_trackers.ros.launching import LaunchFile
+from visual_trackers.ros.launching import TRACKER_ARGUMENTS, Given, LaunchFile
 
 FILE = LaunchFile(
-    tracker=('', "The tracking method. Empty: the parameter file's, or else the default."),
-    topic=('image', 'The image topic, without /compressed.'),
-    compressed=('', 'true: listen on TOPIC/compressed.'),
-    name=('tracker', "The node's name."),
-    initial_box=('', 'X,Y,W,H of a target on the first image.'),
+    **TRACKER_ARGUMENTS,
+    window=('', 'true: open a window in which to drag a box.'),
+    clicks=('', 'true: take two clicks from rqt_image_view or Foxglove as a box.'),
+    outlines=('', 'true: publish boxes as an ImageMarker, for Foxglove.'),
+    detections=('', 'A Detection2DArray topic whose objects become targets.'),
+    classes=('', 'Comma-separated classes to take from it. Empty: all.'),
+    min_score=('', 'The least score to take from it.'),
+    camera_info=('', 'A CameraInfo topic: publish the bearing, and with depth or object_height the pose.'),
+    depth=('depth', 'A depth topic that is aligned with the images.'),
+    object_height=('', "The target's height in metres."),
+    rectified=('', 'true: the images are rectified.'),
+    rviz=('', 'true: open rviz2.'),
+    fixed_frame=('camera', "rviz2's fixed frame."),
 )
+
+
+def _nodes(given: Given) -> list[Any]:
+    nodes = [given.tracker()]
+    for switch, executable in (('window', 'window_node'), ('clicks', 'click_node'), ('outlines', 'outline_node')):
+        if given.switch(switch):
+            nodes.append(given.attached(executable, switch))
+    if given['detections']:
+        nodes.append(given.attached('bridge_node', 'bridge', 'classes', 'min_score', detections=given['detections']))
+    if given['camera_info']:
+        topics = {name: given[name] for name in ('camera_info', 'depth')}
+        nodes.append(given.attached('locator_node', 'locator', 'object_height', 'rectified', **topics))
+    return [*nodes, given.rviz()] if given.switch('rviz') else nodes
 
 
 def generate_launch_description() -> LaunchDescription:
     """Describe the launch."""
-    return FILE.describe(
-        lambda given: [
-            given.node('tracker_node', given['name'], given.parameters('tracker', 'compressed', 'initial_box'))
-        ]
-    )
+    return FILE.describe(_nodes)

@@ -7,6 +7,7 @@ uint8 TRACKING=2
 std_msgs/Header header   # The image's own.
 uint32 id                # Counts up from 1, and is never reused by a running node.
 string label             # As given to InitTarget.
+uint32 target_count      # How many targets, and so how many of these messages, this image has.
 string tracker           # The method's name.
 uint8 state
 Box box                  # The last one seen while LOST.

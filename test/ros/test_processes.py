@@ -13,6 +13,7 @@ from footage import ROOT, drift, follow, needs_real_footage, real_sequence
 from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.messages import estimate_of, stamp_of
 from visual_trackers.media.opening import open_source
+from visual_trackers.ros.latency import Load, delays
 from visual_trackers.ros.local import node_process
 from visual_trackers.ros.reference import generated_files
 from visual_trackers.trackers import DEFAULT_TRACKER, warm_up
@@ -84,3 +85,28 @@ def test_the_demo_runs_scores_and_saves_a_video(tmp_path):
 def test_generated_files_are_current():
     for path, text in generated_files().items():
         assert (ROOT / path).read_text() == text, 'run scripts/generate'
+
+
+def test_nodes_share_a_process(rig):
+    warm_up(DEFAULT_TRACKER)
+    program = 'import signal, sys; signal.alarm(120); from visual_trackers.cli.compose import main; sys.exit(main())'
+    arguments = [
+        'tracker_node',
+        'follower_node',
+        '--ros-args',
+        '-r',
+        f'__ns:={rig.namespace}',
+        '-p',
+        'follower:tilt:=true',
+    ]
+    with subprocess.Popen([sys.executable, '-c', program, *arguments], cwd='/') as composed:
+        try:
+            assert [rig.state(name) for name in ('tracker', 'follower')] == ['active', 'active']
+        finally:
+            composed.terminate()
+    assert composed.returncode == 0
+
+
+def test_the_latency_benchmark_gets_its_answers():
+    warm_up(DEFAULT_TRACKER)
+    assert all(len(delays(Load(320, 240, targets, 10, 10), DEFAULT_TRACKER, True)) > 5 for targets in (0, 2))

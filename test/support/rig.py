@@ -45,25 +45,30 @@ class Rig(Client):
         return node
 
     def open_camera(self, qos=5, kind=Image, topic='image'):
-        self.camera = self.node.create_publisher(kind, topic, qos)
-        assert self.wait(self.camera.get_subscription_count, 60)
-        self.settle(0.1)
+        self.camera = self.publisher(kind, topic, qos)
 
     def settle(self, seconds=0.05):
         self.wait(lambda: False, seconds)
 
-    def header(self):
-        self.stamp += FRAME_PERIOD
-        return Header(stamp=time_message(self.stamp), frame_id='eye')
+    def header(self, advance=True):
+        header = Header(stamp=time_message(self.stamp + FRAME_PERIOD), frame_id='eye')
+        self.stamp += FRAME_PERIOD * advance
+        return header
 
-    def show(self, image, answers=0):
+    def publisher(self, kind, topic, qos=5):
+        publisher = self.node.create_publisher(kind, topic, qos)
+        assert self.wait(publisher.get_subscription_count, 60)
+        self.settle(0.1)
+        return publisher
+
+    def show(self, image, answers=0, pause=0.05):
         """Publish pixels or a message, and return the results for it."""
         message = image_message(image, Header()) if hasattr(image, 'shape') else image
-        message.header = self.header()
+        message.header = self.last_header = self.header()
         before = len(self.results)
         self.camera.publish(message)
         if not answers:
-            self.settle()
+            self.settle(pause)
 
         def mine():
             return [one for one in self.results[before:] if stamp_of(one.header.stamp) == self.stamp]

@@ -9,7 +9,7 @@ from visual_trackers.evaluation.replay import Protocol, replay_all
 from visual_trackers.evaluation.sequences import find_sequences
 
 pytestmark = needs_real_footage
-LEAST_OTB_AUC = {'csk': 0.38, 'kcf': 0.53}
+LEAST_OTB_AUC = {'csk': 0.38, 'kcf': 0.53, 'ct': 0.35, 'tld': 0.44, 'srml': 0.47, 'cotrack': 0.47, 'fusion': 0.62}
 
 
 @pytest.fixture(scope='module')

@@ -13,6 +13,8 @@ from typing import Any, NoReturn
 
 from visual_trackers.core.errors import InputError
 
+ALL_FRAMES = range(10**9)
+
 
 class Parser(argparse.ArgumentParser):
     """Reports a mistake in one line, and takes `-5,10,40,40` as a value."""
@@ -57,6 +59,14 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows)]
     for first, *others in rows:
         print(first.ljust(widths[0]), *map(str.rjust, others, widths[1:]), sep='  ')
+
+
+def frame_span(text: str) -> range:
+    """Read A:B, which counts from 1 and includes both, as a range of indices. Either end may be left out."""
+    match = re.fullmatch(r'([0-9]{0,9})[:-]([0-9]{0,9})', text.strip())
+    if not match or not 1 <= (first := int(match[1] or 1)) <= (last := int(match[2] or ALL_FRAMES.stop)):
+        raise argparse.ArgumentTypeError(f'give the first and last frame as A:B, counting from 1, not {text!r}')
+    return range(first - 1, last)
 
 
 def within(kind: Callable[[str], float], low: float, high: float) -> Callable[[str], float]:

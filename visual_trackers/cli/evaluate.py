@@ -1,4 +1,4 @@
-"""Score trackers against labels."""
+"""Score trackers or detections against labels."""
 
 from __future__ import annotations
 
@@ -9,7 +9,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from visual_trackers.cli.console import print_table, progress, within
+from visual_trackers.cli.console import frame_span, print_table, progress, within
+from visual_trackers.cli.evaluate_detections import score_detections
 from visual_trackers.cli.tracker_options import add_tracker_options, chosen_trackers
 from visual_trackers.core.errors import InputError
 
@@ -22,6 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument('data', nargs='+', metavar='DATA', help='a labelled sequence, or a folder of them')
     add_replay_arguments(parser)
+    parser.add_argument(
+        '--detections', type=Path, metavar='TXT', help="score this file by AP, against DATA's MOT labels"
+    )
     parser.add_argument('--recorded', action='append', default=[], metavar='TOPIC', help='score this recorded topic')
     parser.add_argument('--jobs', type=within(int, 1, 1024), default=1, metavar='N', help='sequences at a time')
     parser.add_argument('--dask', metavar='ADDRESS', help="run on this Dask scheduler's workers")
@@ -34,7 +38,9 @@ def add_replay_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--topic', help="the bag's image topic, if it has several")
     parser.add_argument('--iou', type=within(float, 0, 1), default=0.5, help='overlap that counts as correct (0.5)')
     parser.add_argument('--every', type=within(int, 1, 1000), default=1, metavar='N', help='use every N-th frame')
-    parser.add_argument('--frames', type=within(int, 2, 10**9), metavar='N', help='stop after N frames of each')
+    parser.add_argument(
+        '--frames', type=_frames, metavar='N', help='stop after N frames of each; or A:B, with --detections'
+    )
     parser.add_argument('--repeats', type=within(int, 1, 100), default=1, metavar='N', help='average over N seeds')
     parser.add_argument('--jitter', type=within(float, 0, 0.5), default=0.0, help='disturb first boxes by this share')
     parser.add_argument('--report', type=Path, metavar='DIR', help='write results.json and report.html here')
@@ -42,6 +48,8 @@ def add_replay_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     """Evaluate, and fail if any sequence could not be scored."""
+    if options.detections:
+        return score_detections(options)
     from joblib import parallel_config
 
     from visual_trackers.evaluation.contenders import Ours, Recorded
@@ -69,6 +77,8 @@ def score(options: argparse.Namespace, contenders: Sequence[Contender], jobs: in
     from visual_trackers.media.files import prepare_folder
     from visual_trackers.media.results import line_writer
 
+    if options.frames and options.frames.start:
+        raise InputError('a tracker starts on the first label, so --frames takes a count here')
     sequences, errors = [], []
     for found in (one for data in options.data for one in find_sequences(data, options.labels, options.topic)):
         if isinstance(found, InputError):
@@ -77,7 +87,9 @@ def score(options: argparse.Namespace, contenders: Sequence[Contender], jobs: in
             sequences.append(found)
     if options.report and sequences:
         prepare_folder(options.report)
-    protocol = Protocol(options.every, options.frames, options.repeats, options.jitter, bool(options.report))
+    protocol = Protocol(
+        options.every, options.frames and len(options.frames), options.repeats, options.jitter, bool(options.report)
+    )
     outcomes = list(progress(replay_all(sequences, contenders, protocol, jobs), len(sequences), 'sequences'))
     errors += [outcome.error for outcome in outcomes if outcome.error]
     board = Scoreboard(contenders, protocol, options.iou, [one for one in outcomes if not one.error], errors)
@@ -95,3 +107,7 @@ def score(options: argparse.Namespace, contenders: Sequence[Contender], jobs: in
             write(report_html(board))
         print(f'\nwrote {options.report / "report.html"} and results.json')
     return board
+
+
+def _frames(text: str) -> range:
+    return range(int(within(int, 2, 10**9)(text))) if text.isdecimal() else frame_span(text)

@@ -4,10 +4,19 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from visual_trackers.cli import bench, evaluate, track, warm_up
+from visual_trackers.cli import bench, detect, evaluate, label, latency, track, train_detector, warm_up
 from visual_trackers.cli.console import Parser, run_command
 
-_COMMANDS = {'track': track, 'evaluate': evaluate, 'bench': bench, 'warm-up': warm_up}
+_COMMANDS = {
+    'track': track,
+    'evaluate': evaluate,
+    'bench': bench,
+    'latency': latency,
+    'label': label,
+    'train-detector': train_detector,
+    'detect': detect,
+    'warm-up': warm_up,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

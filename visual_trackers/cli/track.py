@@ -66,17 +66,14 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _labelled_sequence(options: argparse.Namespace) -> LabelledSequence | None:
-    from visual_trackers.evaluation.sequences import NoLabelsError, find_sequences
+    from visual_trackers.evaluation.sequences import NoLabelsError, first_sequence
 
     if not options.labels and options.source != 'scene' and not Path(options.source).expanduser().exists():
         return None
     try:
-        first = next(find_sequences(options.source, options.labels, options.topic))
+        return first_sequence(options.source, options.labels, options.topic)
     except NoLabelsError:
         return None
-    if isinstance(first, InputError):
-        raise first
-    return first
 
 
 def _start(

@@ -38,13 +38,18 @@ def chosen_trackers(
             _assign(chosen, name, text)
         elif name in undotted:
             raise unknown_name('parameter', name, [f'{tracker}.{name}' for tracker in chosen])
-    for setting in options.set:
-        name, equals, text = setting.partition('=')
-        if not equals:
-            raise ParameterError(f'--set takes NAME=VALUE, not {setting!r}')
-        if not _assign(chosen, name.strip(), text.strip()):
+    for name, text in map(split_setting, options.set):
+        if not _assign(chosen, name, text):
             raise ParameterError(f'{name} is for a tracker that was not chosen')
     return chosen
+
+
+def split_setting(setting: str) -> tuple[str, str]:
+    """Return the name and the value of a `--set`."""
+    name, equals, text = setting.partition('=')
+    if not equals:
+        raise ParameterError(f'--set takes NAME=VALUE, not {setting!r}')
+    return name.strip(), text.strip()
 
 
 def _assign(chosen: dict[str, dict[str, Any]], full_name: str, text: str) -> bool:

@@ -24,6 +24,11 @@ class Box(NamedTuple):
         """Build a box from its centre and size."""
         return cls(centre_x - width / 2, centre_y - height / 2, width, height)
 
+    @classmethod
+    def between(cls, x1: float, y1: float, x2: float, y2: float) -> Box:
+        """Build a box from two opposite corners, in any order."""
+        return cls(min(x1, x2), min(y1, y2), abs(x2 - x1), abs(y2 - y1))
+
     @property
     def centre(self) -> tuple[float, float]:
         """The middle of the box, as (x, y)."""
@@ -88,7 +93,13 @@ def checked_box(values: Iterable[float], image_width: int, image_height: int) ->
 
 def parse_box(text: str) -> Box:
     """Read a box typed as X,Y,W,H."""
+    return Box(*parse_four(text, 'a box is four numbers, X,Y,WIDTH,HEIGHT'))
+
+
+def parse_four(text: str, rule: str) -> tuple[float, float, float, float]:
+    """Read four typed numbers, or state the rule that the text breaks."""
     try:
-        return Box(*map(float, re.split(r'[,;\s]+', text.strip(' []()'))))
-    except (TypeError, ValueError):
-        raise BoxError(f'a box is four numbers, X,Y,WIDTH,HEIGHT, not {text!r}') from None
+        first, second, third, fourth = map(float, re.split(r'[,;\s]+', text.strip(' []()')))
+    except ValueError:
+        raise BoxError(f'{rule}, not {text!r}') from None
+    return first, second, third, fourth

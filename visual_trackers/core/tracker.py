@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, Protocol, TypeVar
 
+import numpy as np
+
+from visual_trackers.core.archive import Archive
 from visual_trackers.core.box import Box, checked_box
 from visual_trackers.core.errors import InputError
 from visual_trackers.core.estimate import Estimate
 from visual_trackers.core.frame import Array, Frame, as_frame
+from visual_trackers.core.limits import MAX_IMAGE_SIDE
 from visual_trackers.core.parameters import Settings, parameter
 
 
@@ -45,6 +49,14 @@ class Track(ABC, Generic[ConfigT]):
     def update(self, frame: Frame) -> Estimate:
         """Find the target in the next frame."""
 
+    def memories(self) -> dict[str, Array]:
+        """Return what is needed to find the target again."""
+        raise InputError('this method cannot save a target: `fusion` and `tld` can')
+
+    def recall(self, archive: Archive) -> None:
+        """Take over the `memories` of a track of the same config and first box, and start searching."""
+        raise InputError('this method cannot load a target: `fusion` and `tld` can')
+
 
 class CheckedTracker(Generic[ConfigT]):
     """The `Tracker` that users hold: it checks their input and runs a `Track`."""
@@ -54,12 +66,17 @@ class CheckedTracker(Generic[ConfigT]):
         self._method = method
         self._track: Track[ConfigT] | None = None
         self._size = (0, 0)
+        self._first = Box(0, 0, 0, 0)
 
     def init(self, image: Array | Frame, box: Iterable[float]) -> None:
         """Start on a new target, forgetting any earlier one."""
         frame = as_frame(image)
-        self._track = self._method(self.config, frame, checked_box(box, frame.width, frame.height))
-        self._size = (frame.width, frame.height)
+        first = checked_box(box, frame.width, frame.height)
+        self._track, self._first, self._size = (
+            self._method(self.config, frame, first),
+            first,
+            (frame.width, frame.height),
+        )
 
     def update(self, image: Array | Frame) -> Estimate:
         """Find the target in the next image. One of another size is taken as the same view, resized."""
@@ -73,8 +90,27 @@ class CheckedTracker(Generic[ConfigT]):
         box = estimate.box and estimate.box.zoomed(frame.width / width, frame.height / height)
         return estimate._replace(box=box)
 
+    def memories(self) -> dict[str, Array]:
+        """Return what has been learned, as named arrays."""
+        if self._track is None:
+            raise InputError('there is no target yet: call init(image, box) before saving')
+        boxes = {'first_box': np.array(self._first, float), 'last_box': np.array(self._track.box, float)}
+        return {'image_size': np.array(self._size, np.int64), **boxes, **self._track.memories()}
+
+    def recall(self, archive: Archive) -> None:
+        """Search for the target of stored `memories`, in place of `init`."""
+        width, height = archive.take('image_size', (2,), np.int64, (1, MAX_IMAGE_SIDE)).tolist()
+        first, last = (
+            checked_box(archive.take(name, (4,), float), width, height) for name in ('first_box', 'last_box')
+        )
+        track = self._method(self.config, as_frame(np.zeros((8, 8), np.uint8)).seen_as(width, height), first)
+        track.box = last
+        track.recall(archive)
+        self._track, self._first, self._size = track, first, (width, height)
+
     def retune(self, config: ConfigT) -> None:
-        """Adopt a config that differs only in `live` parameters, keeping what was learned."""
-        self.config = config
+        """Adopt a config's `live` parameters, keeping what was learned."""
+        live = {name: getattr(config, name) for name, declared in config.parameters().items() if declared.live}
+        self.config = replace(self.config, **live)
         if self._track:
-            self._track.config = config
+            self._track.config = self.config

@@ -78,9 +78,10 @@ class Ours:
 
 @dataclass(frozen=True)
 class Recorded:
-    """A `TrackedObject` topic in the sequence's bag."""
+    """A `TrackedObject` topic in the sequence's bag, or else its `messages` by stamp."""
 
     name: str
+    messages: dict[int, Any] | None = None
 
     def describe(self) -> Mapping[str, Any]:
         """Return the topic, which is all that is known."""
@@ -90,7 +91,7 @@ class Recorded:
         """Read the topic."""
         from visual_trackers.media.bag_results import recorded_objects  # rosbags is slow to import.
 
-        return _Replay(recorded_objects(Path(sequence.footage), self.name))
+        return _Replay(self.messages or recorded_objects(Path(sequence.footage), self.name))
 
 
 class _Replay:

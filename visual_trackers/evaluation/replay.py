@@ -70,10 +70,12 @@ def replay_all(
     yield from Parallel(n_jobs=jobs, return_as='generator', batch_size=1)(tasks)
 
 
-def replay(sequence: LabelledSequence, contenders: Sequence[Contender], protocol: Protocol) -> Outcome:
+def replay(
+    sequence: LabelledSequence, contenders: Sequence[Contender], protocol: Protocol, source: Source | None = None
+) -> Outcome:
     """Decode a sequence once, and let the contenders take turns on each block of its frames."""
     labels = sequence.labels
-    source = _open(sequence, contenders)
+    source = source or _open(sequence, contenders)
     logs = {
         (one.name, repeat): _Log(one.follower(sequence, repeat), protocol.pictures and repeat == 0)
         for one in contenders
@@ -117,11 +119,11 @@ def _open(sequence: LabelledSequence, contenders: Sequence[Contender]) -> Source
     if sequence.labels.by_stamp and all(isinstance(one, Recorded) for one in contenders):
         with suppress(FileError):
             return sequence.open()
-        return _Moments(sequence.labels.keys.tolist())
+        return Moments(sequence.labels.keys.tolist())
     return sequence.open()
 
 
-class _Moments(Source):
+class Moments(Source):
     """Blank frames at the labelled times, for results that were recorded without their images."""
 
     def __init__(self, stamps: list[int]) -> None:

@@ -14,3 +14,8 @@ def overlaps(first: ArrayLike, second: ArrayLike) -> Array:
     shared = np.fmax(width, 0) * np.fmax(height, 0)
     union = np.fmax(a[..., 2] * a[..., 3] + b[..., 2] * b[..., 3] - shared, 1e-12)
     return np.asarray(np.minimum(shared / union, 1))
+
+
+def best_overlaps(boxes: Array, others: Array) -> Array:
+    """Return each of (n, 4) boxes' highest IoU with any of (m, 4) others, or 0 if there are none."""
+    return np.asarray(overlaps(boxes, others[:, None]).max(axis=0, initial=0))

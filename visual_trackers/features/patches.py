@@ -20,16 +20,17 @@ def sample_patch(frame: Frame, region: Box, out: Array) -> Array:
     return out
 
 
-def sample_zooms(frame: Frame, region: Box, zooms: Array, out: Array) -> Array:
-    """Resample the region once per (across, down) row of `zooms`, scaled about its centre.
-
-    The patches are stacked down `out`, which is laid out as for `sample_patch`.
-    """
-    across, down = _largest(zooms)
-    pixels, x, y, width, height = _source(frame, region.scaled(across, down))
-    centre_x, centre_y = x + width / 2, y + height / 2
-    _resample_zooms(pixels, frame.channels, centre_x, centre_y, width / across, height / down, zooms, out)
+def sample_boxes(frame: Frame, boxes: Array, out: Array) -> Array:
+    """Resample each of the float64 (n, 4) boxes, one below the other, into `out` as for `sample_patch`."""
+    pixels, x, y, width, height = _source(frame, Box(*_hull(boxes)))
+    _resample_boxes(pixels, frame.channels, x, y, width, height, boxes, out)
     return out
+
+
+def sample_zooms(frame: Frame, region: Box, zooms: Array, out: Array) -> Array:
+    """Do as `sample_boxes` for the region scaled about its centre by each (across, down) row of `zooms`."""
+    x, y, width, height = map(float, region)
+    return sample_boxes(frame, _zoomed(x, y, width, height, zooms), out)
 
 
 def _source(frame: Frame, region: Box) -> tuple[Array, float, float, float, float]:
@@ -57,11 +58,21 @@ def _covering(x: float, y: float, width: float, height: float, limit_x: int, lim
 
 
 @kernel
-def _largest(zooms: Array) -> tuple[float, float]:
-    across, down = 0.0, 0.0
+def _zoomed(x: float, y: float, width: float, height: float, zooms: Array) -> Array:
+    boxes = np.empty((len(zooms), 4))
     for i in range(len(zooms)):
-        across, down = max(across, zooms[i, 0]), max(down, zooms[i, 1])
-    return across, down
+        boxes[i, 2], boxes[i, 3] = width * zooms[i, 0], height * zooms[i, 1]
+        boxes[i, 0], boxes[i, 1] = x + (width - boxes[i, 2]) / 2, y + (height - boxes[i, 3]) / 2
+    return boxes
+
+
+@kernel
+def _hull(boxes: Array) -> tuple[float, float, float, float]:
+    left, top, right, bottom = np.inf, np.inf, -np.inf, -np.inf
+    for i in range(len(boxes)):
+        left, right = min(left, boxes[i, 0]), max(right, boxes[i, 0] + boxes[i, 2])
+        top, bottom = min(top, boxes[i, 1]), max(bottom, boxes[i, 1] + boxes[i, 3])
+    return left, top, right - left, bottom - top
 
 
 @kernel
@@ -133,17 +144,12 @@ def _resample(
 
 
 @kernel
-def _resample_zooms(
-    lines: Array,
-    channels: int,
-    centre_x: float,
-    centre_y: float,
-    width: float,
-    height: float,
-    zooms: Array,
-    out: Array,
+def _resample_boxes(
+    lines: Array, channels: int, x: float, y: float, width: float, height: float, boxes: Array, out: Array
 ) -> None:
-    rows = out.shape[1] // len(zooms)
-    for i in range(len(zooms)):
-        across, down = width * zooms[i, 0], height * zooms[i, 1]
-        _resample(lines, channels, centre_x - across / 2, centre_y - down / 2, across, down, out, i * rows, rows)
+    """Resample boxes whose hull lies at (x, y, width, height) in `lines`."""
+    left, top, hull_width, hull_height = _hull(boxes)
+    across, down, rows = width / hull_width, height / hull_height, out.shape[1] // len(boxes)
+    for i in range(len(boxes)):
+        box_x, box_y = x + (boxes[i, 0] - left) * across, y + (boxes[i, 1] - top) * down
+        _resample(lines, channels, box_x, box_y, boxes[i, 2] * across, boxes[i, 3] * down, out, i * rows, rows)

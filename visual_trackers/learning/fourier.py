@@ -52,6 +52,33 @@ def find_peak(response: Array) -> Peak:
 
 
 @kernel
+def remove_means(maps: Array) -> None:
+    """Give each channel of (channels, rows, columns) maps zero mean, in place."""
+    for channel in range(len(maps)):
+        plane, total = maps[channel].reshape(maps[channel].size), np.float32(0)
+        for i in range(len(plane)):
+            total += plane[i]
+        for i in range(len(plane)):
+            plane[i] -= total / np.float32(len(plane))
+
+
+@kernel
+def rival_peak(response: Array, dx: float, dy: float, across: float, down: float) -> tuple[float, float, float]:
+    """Return the shift and height of a cyclic response's maximum that is over `across` or `down` from (dx, dy)."""
+    rows, columns = response.shape
+    apart = np.empty(columns, np.bool_)
+    for column in range(columns):
+        apart[column] = abs((column - dx + columns / 2) % columns - columns / 2) > min(across, columns / 2 - 1)
+    x, y, top = 0, 0, np.float32(-1e9)
+    for row in range(rows):
+        far = abs((row - dy + rows / 2) % rows - rows / 2) > down
+        for column in range(columns):
+            if response[row, column] > top and (far or apart[column]):
+                x, y, top = column, row, response[row, column]
+    return float(x - columns * (2 * x >= columns)), float(y - rows * (2 * y >= rows)), float(top)
+
+
+@kernel
 def transform(maps: Array, window: Array, spectrum: Array) -> None:
     """Multiply (channels, rows, columns) `maps` by `window` in place, and write their half `spectrum`."""
     weights = window.reshape(window.size)

@@ -45,6 +45,7 @@ _LAYOUTS: dict[str, tuple[int, int, int | None]] = {
     },
 }
 _TWO_PLANES = ('nv12', 'nv21')
+_DEPTHS = {'16uc1': ('u2', 0.001), 'mono16': ('u2', 0.001), '32fc1': ('f4', 1.0)}
 _RANGE_SAMPLES_A_SIDE = 96
 _RANGE_RATE = 0.2
 _JPEG_FRAME_MARKERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
@@ -132,6 +133,14 @@ def pixel_view(message: Any, kind: str, channels: int, rows: int | None = None) 
         raise ImageError(f'data holds {len(message.data)} bytes, but {what} of step {message.step} takes {needed}')
     strides = (message.step, channels * dtype.itemsize, dtype.itemsize)
     return np.ndarray((rows, message.width, channels), dtype, message.data, strides=strides)
+
+
+def depth_view(message: Any) -> tuple[Array, float]:
+    """Return a depth Image's readings as (rows, columns), and the metres in their unit."""
+    if (encoding := message.encoding.lower()) not in _DEPTHS:
+        raise ImageError(f'depth must be 16UC1 in millimetres or 32FC1 in metres, not {message.encoding!r}')
+    kind, metres = _DEPTHS[encoding]
+    return pixel_view(message, kind, 1)[:, :, 0], metres
 
 
 def _two_plane_frame(message: Any, conversion: int | None) -> Frame:

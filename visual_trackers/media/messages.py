@@ -31,13 +31,25 @@ def estimate_of(message: Any) -> Estimate:
     return Estimate(None if state is State.LOST else box_of(message.box), float(message.confidence), state, learning)
 
 
-def tracked_object(types: Any, header: Any, target: Target[Any]) -> Any:
+def learning_message(types: Any, learning: Learning) -> Any:
+    """Build a LearningState message from the classes in `types`."""
+    return types.LearningState(
+        learning=bool(learning.learning),
+        updates=int(learning.updates),
+        positives=int(learning.positives),
+        negatives=int(learning.negatives),
+        details=[types.Detail(name=name, value=float(value)) for name, value in learning.details.items()],
+    )
+
+
+def tracked_object(types: Any, header: Any, target: Target[Any], target_count: int = 1) -> Any:
     """Build the TrackedObject for a target's latest estimate, from the classes in `types`."""
     _, confidence, state, learning = target.estimate
     return types.TrackedObject(
         header=header,
         id=target.id,
         label=target.label,
+        target_count=target_count,
         tracker=target.method,
         state=int(state),
         box=box_message(types, target.last_box),
@@ -46,12 +58,6 @@ def tracked_object(types: Any, header: Any, target: Target[Any]) -> Any:
         velocity_y=target.velocity[1],
         image_width=target.image_size[0],
         image_height=target.image_size[1],
-        learning_state=types.LearningState(
-            learning=bool(learning.learning),
-            updates=int(learning.updates),
-            positives=int(learning.positives),
-            negatives=int(learning.negatives),
-            details=[types.Detail(name=name, value=float(value)) for name, value in learning.details.items()],
-        ),
+        learning_state=learning_message(types, learning),
         processing_time=target.seconds,
     )

@@ -61,7 +61,7 @@ def read_text(path: Path) -> str:
 
 def read_table(path: Path) -> Table:
     """Read a table, passing over blank rows, comments and title lines."""
-    lines = [(number, line) for number, line in enumerate(read_text(path).split('\n'), 1) if line.strip(' \t,;|"')]
+    lines = [(number, line) for number, line in enumerate(read_text(path).split('\n'), 1) if line.strip(' \t,;|"`')]
     separator = _separator([line for _, line in lines[-_LINES_SAMPLED:]])
     table = Table(path, [], [], [])
     for number, line in lines:

@@ -1,15 +1,14 @@
-"""The image subscription: it follows the camera's reliability, and says why nothing arrives."""
+"""A node's camera: its images, its health, and why nothing arrives."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticStatus
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from rclpy.subscription import Subscription
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Bool
 
@@ -17,10 +16,10 @@ from visual_trackers.core.errors import ImageError
 from visual_trackers.core.parameters import parameter
 from visual_trackers.media.messages import stamp_of
 from visual_trackers.ros.conversion import diagnostic_status
+from visual_trackers.ros.image_subscription import RELIABILITIES, ImageSubscription
 from visual_trackers.ros.managed import ManagedNode, ManagedSettings
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-_RELIABILITIES = {'reliable': ReliabilityPolicy.RELIABLE, 'best_effort': ReliabilityPolicy.BEST_EFFORT}
 _WATCH_PERIOD = 0.2
 _WARNING_PERIOD = 10.0
 
@@ -31,15 +30,25 @@ class CameraSettings(ManagedSettings):
 
     compressed: bool = parameter(False, 'Take `CompressedImage` on `image/compressed`, not `Image` on `image`.')
     reliability: str = parameter(
-        'auto', "Of the subscription. `auto` follows the camera's.", choices=('auto', *_RELIABILITIES), live=True
+        'auto', "Of the subscription. `auto` follows the camera's.", choices=('auto', *RELIABILITIES), live=True
     )
     image_timeout: float = parameter(2.0, 'Seconds without an image that count as a stop.', (0.1, 3600), live=True)
 
 
 class Camera:
-    """Hands the newest image message to a callback for as long as the node stays active."""
+    """Hands the newest image message to a callback for as long as the node stays active.
 
-    def __init__(self, node: ManagedNode[Any], on_image: Callable[[Any], None]) -> None:
+    Once a second it publishes its health on /diagnostics, followed by the node's `more_status`.
+    """
+
+    def __init__(
+        self,
+        node: ManagedNode[Any],
+        on_image: Callable[[Any], None],
+        more_status: Callable[[], Iterable[DiagnosticStatus]],
+    ) -> None:
+        self._more_status = more_status
+        self._diagnostics = node.own_publisher(DiagnosticArray, '/diagnostics')
         self._node = node
         self._on_image = on_image
         self._type = CompressedImage if node.settings.compressed else Image
@@ -50,24 +59,28 @@ class Camera:
             self.topic = self._base_topic.removesuffix('/compressed') + '/compressed'
         self._alive_publisher = node.own_publisher(Bool, '~/camera_alive', LATCHED)
         self._alive: bool | None = None
-        self._subscription: Any = None
-        self._reliability = ''
         self._last_arrival = self._counted_since = time.monotonic()
         self._last_warning = -_WARNING_PERIOD
         self._last_sequence = self._recent = self._skipped = self._rejected = 0
         self._age = 0.0
         self._rejection = ''
         self._announce(False)
-        self._watch()
+        self._images = ImageSubscription(node, self._type, self.topic, self._receive, node.settings.reliability)
         node.own_timer(_WATCH_PERIOD, self._watch)
-        node.on_release(self._close)
+        node.own_timer(1.0, self._report)
+        node.on_release(self._announce, False)
 
-    def status(self) -> DiagnosticStatus:
+    def _report(self) -> None:
+        report = DiagnosticArray(status=[self._status(), *self._more_status()])
+        report.header.stamp = self._node.get_clock().now().to_msg()
+        self._diagnostics.publish(report)
+
+    def _status(self) -> DiagnosticStatus:
         """Report rate, frame age and skipped frames. The rate covers the time since the last report."""
         now = time.monotonic()
         values = {
             'topic': self.topic,
-            'reliability': self._reliability,
+            'reliability': self._images.reliability,
             'rate (Hz)': self._recent / max(now - self._counted_since, 1e-3),
             'frame age (s)': self._age,
             'skipped frames': self._skipped if self._last_sequence else 'unknown',
@@ -97,14 +110,7 @@ class Camera:
         self._age = (self._node.get_clock().now().nanoseconds - stamp_of(message.header.stamp)) / 1e9
 
     def _watch(self) -> None:
-        wanted = self._node.settings.reliability
-        if wanted == 'auto':
-            # Best effort hears everyone but drops large images, so it is used only when it must be.
-            offered = {one.qos_profile.reliability for one in self._node.get_publishers_info_by_topic(self.topic)}
-            wanted = 'best_effort' if ReliabilityPolicy.BEST_EFFORT in offered else 'reliable'
-            wanted = wanted if offered else self._reliability or wanted
-        if wanted != self._reliability:
-            self._subscribe(wanted)
+        self._images.match_publishers(self._node.settings.reliability)
         now = time.monotonic()
         if now - self._last_arrival > self._node.settings.image_timeout:
             if self._alive or now - self._last_warning > _WARNING_PERIOD:
@@ -113,20 +119,6 @@ class Camera:
                     f'no images on {self.topic} for {now - self._last_arrival:.1f} s: {self._likely_cause()}'
                 )
             self._announce(False)
-
-    def _subscribe(self, reliability: str) -> None:
-        def numbered(message: Any, info: Any) -> None:
-            self._node.survive(self._receive, message, info.get('publication_sequence_number') or 0)
-
-        def plain(message: Any) -> None:
-            numbered(message, {})
-
-        if self._subscription:
-            self._node.destroy_subscription(self._subscription)
-        callback = numbered if hasattr(Subscription, 'CallbackType') else plain  # Humble gives no message info.
-        qos = QoSProfile(depth=1, reliability=_RELIABILITIES[reliability])
-        self._subscription = self._node.create_subscription(self._type, self.topic, callback, qos)
-        self._reliability = reliability
 
     def _likely_cause(self) -> str:
         publishers = self._node.get_publishers_info_by_topic(self.topic)
@@ -144,8 +136,10 @@ class Camera:
         if all(one.topic_type != wanted_type for one in publishers):
             return f'it carries {publishers[0].topic_type}, not {wanted_type}; see the `compressed` parameter'
         offered = sorted({one.qos_profile.reliability.name.lower() for one in publishers})
-        facts = f'it has {len(publishers)} publisher(s), {"/".join(offered)}, and this node is {self._reliability}'
-        if self._reliability == 'reliable' and 'reliable' not in offered:
+        facts = (
+            f'it has {len(publishers)} publisher(s), {"/".join(offered)}, and this node is {self._images.reliability}'
+        )
+        if self._images.reliability == 'reliable' and 'reliable' not in offered:
             return f'{facts}; set `reliability` to auto'
         return f'{facts}; the camera is idle, or large images are being dropped in transport'
 
@@ -153,7 +147,3 @@ class Camera:
         if alive != self._alive:
             self._alive = alive
             self._alive_publisher.publish(Bool(data=alive))
-
-    def _close(self) -> None:
-        self._announce(False)
-        self._node.destroy_subscription(self._subscription)

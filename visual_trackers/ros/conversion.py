@@ -6,6 +6,7 @@ from builtin_interfaces.msg import Time
 from cv_bridge import CvBridge
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
+from visual_trackers.core.estimate import Learning
 from visual_trackers.core.frame import Array
 from visual_trackers.media.source import NANOSECONDS
 
@@ -25,6 +26,13 @@ def image_message(image: Array, header: Any, compressed: bool = False) -> Any:
         message = _bridge.cv2_to_imgmsg(image, 'bgr8' if image.shape[2:] == (3,) else 'mono8')
     message.header = header
     return message
+
+
+def learning_values(learning: Learning) -> dict[str, Any]:
+    """Return a learning state as values for /diagnostics."""
+    values = learning._asdict()
+    details = values.pop('details')
+    return {**values, **details}
 
 
 def diagnostic_status(name: str, level: Any, message: str, values: dict[str, Any]) -> DiagnosticStatus:

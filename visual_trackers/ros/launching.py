@@ -12,6 +12,8 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from visual_trackers.core.errors import FileError, ParameterError
+from visual_trackers.core.parameters import Parameter
+from visual_trackers.ros.transport import image_transport_environment, shared_file
 
 _COMMON = {
     'namespace': ('', 'The namespace of the nodes.'),
@@ -19,7 +21,15 @@ _COMMON = {
     'use_sim_time': ('', 'true: take the time from /clock.'),
     'autostart': ('', 'false: leave the transitions to a lifecycle manager.'),
 }
-_SWITCHES = ('autostart', 'compressed', 'loop', 'use_sim_time')
+_SWITCHES = ('autostart', 'compressed', 'loop', 'rectified', 'stamped', 'tilt', 'use_sim_time')
+_NUMBERS = ('min_score', 'object_height', 'speed')
+TRACKER_ARGUMENTS = {
+    'tracker': ('', "The tracking method. Empty: the parameter file's, or else the default."),
+    'topic': ('image', 'The image topic, without /compressed.'),
+    'compressed': ('', 'true: listen on TOPIC/compressed.'),
+    'name': ('tracker', "The tracker node's name."),
+    'initial_box': ('', 'X,Y,W,H of a target on the first image.'),
+}
 
 
 class Given:
@@ -39,7 +49,28 @@ class Given:
 
     def parameters(self, *names: str) -> dict[str, Any]:
         """Return those of these arguments that are not empty, as node parameters."""
-        return {name: self.switch(name) if name in _SWITCHES else self[name] for name in names if self[name]}
+        return {name: self._typed(name) for name in names if self[name]}
+
+    def tracker(self, more_parameters: Mapping[str, Any] | None = None) -> Node:
+        """Describe the tracker node of TRACKER_ARGUMENTS."""
+        parameters = self.parameters('tracker', 'compressed', 'initial_box')
+        return self.node('tracker_node', self['name'], {**parameters, **(more_parameters or {})})
+
+    def attached(self, executable: str, name: str, *arguments: str, **remappings: str) -> Node:
+        """Describe a node that works with that tracker node, and takes these arguments as parameters."""
+        return self.node(executable, name, {'attach_to': self['name'], **self.parameters(*arguments)}, remappings)
+
+    def rviz(self) -> Node:
+        """Describe rviz2 with this package's layout."""
+        return Node(
+            package='rviz2',
+            executable='rviz2',
+            namespace=self['namespace'] or None,
+            arguments=['-d', str(shared_file('resource/tracker.rviz')), '-f', self['fixed_frame']],
+            parameters=[self.parameters('use_sim_time')],
+            remappings=[('tracker/image_annotated', f'{self["name"]}/image_annotated')],
+            additional_env=image_transport_environment(),
+        )
 
     def node(
         self,
@@ -64,8 +95,14 @@ class Given:
             parameters=[*files, typed],
             remappings=list({'image': self['topic'], **(remappings or {})}.items()),
             output='screen',
+            additional_env=image_transport_environment(),
             on_exit=[Shutdown()] if required else None,
         )
+
+    def _typed(self, name: str) -> Any:
+        if name in _NUMBERS:
+            return Parameter(0.0, '').parsed(name, self[name])
+        return self.switch(name) if name in _SWITCHES else self[name]
 
 
 class LaunchFile:

@@ -16,6 +16,8 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
+from visual_trackers.ros.transport import image_transport_environment
+
 
 def confine_to_localhost() -> None:
     """Keep this process and its children on loopback, in a ROS domain that others are unlikely to use."""
@@ -32,6 +34,7 @@ def node_process(
     parameters: Mapping[str, Any],
     time_limit: float,
     remappings: Sequence[str] = (),
+    prefix: Sequence[str] = (),
     **popen_options: Any,
 ) -> Iterator[subprocess.Popen[Any]]:
     """Run the `main` of a module in this folder until the block ends, and never beyond the time limit."""
@@ -39,7 +42,8 @@ def node_process(
         f'import signal, sys; del sys.path[0]; signal.alarm({round(time_limit)}); '
         f'from visual_trackers.ros.{module} import main; sys.exit(main())'
     )
-    command = [sys.executable, '-c', program, '--ros-args']
+    popen_options.setdefault('env', {**os.environ, **image_transport_environment()})
+    command = [*prefix, sys.executable, '-c', program, '--ros-args']
     for name, value in parameters.items():
         command += ['-p', f'{name}:={json.dumps(value, ensure_ascii=False)}']
     for remapping in remappings:

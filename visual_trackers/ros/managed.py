@@ -10,10 +10,14 @@ from typing import Any, Generic, TypeVar
 
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from visual_trackers.core.errors import InputError
 from visual_trackers.core.parameters import Settings, parameter
 from visual_trackers.ros.settings import NodeParameters
+
+# Hears reliable and best-effort publishers alike, which suits small messages.
+SENSOR = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,12 @@ class ManagedNode(LifecycleNode, Generic[SettingsT]):
         """Create a subscription whose callback cannot take the node down."""
         subscription = self.create_subscription(message_type, topic, lambda one: self.survive(callback, one), qos)
         self.on_release(self.destroy_subscription, subscription)
+
+    def own_client(self, service_type: Any, name: str) -> Any:
+        """Create a client of a service."""
+        client = self.create_client(service_type, name)
+        self.on_release(self.destroy_client, client)
+        return client
 
     def own_timer(self, period: float, callback: Callable[[], None]) -> Any:
         """Create a timer on the steady clock, which runs on when simulated time stops or jumps."""

@@ -39,7 +39,7 @@ class PlayerSettings(ManagedSettings):
 
 
 class PlayerNode(ManagedNode[PlayerSettings]):
-    """Publishes frames at the pace of their stamps. A bag's keep theirs; others start at the present time."""
+    """Publishes frames at the pace of their stamps. A bag's keep theirs; others start now, or at 0 on /clock."""
 
     def __init__(self, node_name: str = 'player', **node_options: Any) -> None:
         super().__init__(node_name, {'': PlayerSettings}, **node_options)
@@ -51,7 +51,7 @@ class PlayerNode(ManagedNode[PlayerSettings]):
         topic = self.resolve_topic_name('image') + '/compressed' * settings.compressed
         self._images = self.own_publisher(CompressedImage if settings.compressed else Image, topic, 5)
         self._clock_publisher = self.own_publisher(Clock, '/clock') if settings.publish_clock else None
-        self._origin = 0 if self._source.recorded_stamps else time.time_ns()
+        self._origin = 0 if self._source.recorded_stamps or settings.publish_clock else time.time_ns()
         self._steps = self._play()
         self.on_release(self._steps.close)
 

@@ -10,6 +10,7 @@ from typing import Any
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
+from threadpoolctl import threadpool_limits
 
 from visual_trackers.ros.managed import ManagedNode
 
@@ -39,6 +40,8 @@ def run_nodes(*factories: Callable[[], ManagedNode[Any]], arguments: Sequence[st
         try:
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, stop)
+            # The matrices are small, and idle BLAS threads spin on cores that the robot needs.
+            stack.enter_context(threadpool_limits(1))
             rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
             stack.callback(rclpy.try_shutdown)
             executor = SingleThreadedExecutor()

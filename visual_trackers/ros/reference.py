@@ -4,24 +4,27 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from visual_trackers.core.parameters import Settings, Value
-from visual_trackers.ros.player_node import PlayerSettings
-from visual_trackers.ros.tracker_node import TrackerSettings
+from visual_trackers.detectors import DETECTOR_NAMES, detector_type
+from visual_trackers.ros.nodes import NODES, node_types
 from visual_trackers.trackers import TRACKER_NAMES, config_type
 
-_NODES: dict[str, type[Settings]] = {'tracker_node': TrackerSettings, 'player_node': PlayerSettings}
 _INTRODUCTION = """# Parameters
 
 Generated from the declarations by `scripts/generate`.
 
 A tracker's parameter is a keyword of `create_tracker`, `--set name=value` on the command line, and
 `TRACKER.name` on the node, as in `kcf.learning_rate`. A *live* parameter can change while its node is configured or
-active; the others need a clean-up first.
+active; the others need a clean-up first. A detector's parameter is `--set name=value` of `train-detector`.
 """
 
 
 def generated_files() -> dict[Path, str]:
     """Return the text of each generated file, by its path in the repository."""
-    groups = {**_NODES, **{name: config_type(name) for name in TRACKER_NAMES}}
+    groups = (
+        {name: config_type(name) for name in TRACKER_NAMES}
+        | {name: detector_type(name).config_type for name in DETECTOR_NAMES}
+        | {name: node_types(name)[1] for name in NODES}
+    )
     tables = ['\n'.join(_table(name, group)) + '\n' for name, group in groups.items()]
     files = {Path('config', f'{name}.yaml'): '\n'.join(_parameter_file(name)) + '\n' for name in TRACKER_NAMES}
     return {Path('docs/parameters.md'): '\n'.join([_INTRODUCTION, *tables]), **files}

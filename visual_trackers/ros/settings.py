@@ -56,8 +56,8 @@ class NodeParameters:
             ours = any(prefix and name.startswith(prefix) for prefix in self._groups)
             if ours or get_close_matches(name, self._declared, cutoff=0.75):
                 raise unknown_name('parameter', name, self._declared)
-            if not name.startswith('qos_overrides.'):
-                self._node.get_logger().warning(f'this node has no parameter {name!r}')
+        if unused := sorted({name.partition('.')[0] for name in self._strangers} - {'qos_overrides'}):
+            self._node.get_logger().warning(f'this node has no parameter {", ".join(map(repr, unused))}')
 
     def _checked(self, name: str, value: Any) -> Any:
         declared = self._declared[name]

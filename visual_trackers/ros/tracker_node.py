@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 
@@ -21,8 +24,9 @@ from visual_trackers.core.target import Target
 from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.messages import box_of, stamp_of, tracked_object
 from visual_trackers.media.source import StampedFrame
+from visual_trackers.media.target_file import load_target, save_target
 from visual_trackers.ros.camera import Camera, CameraSettings
-from visual_trackers.ros.conversion import diagnostic_status, image_message
+from visual_trackers.ros.conversion import diagnostic_status, image_message, learning_values
 from visual_trackers.ros.history import FrameHistory
 from visual_trackers.ros.managed import ManagedNode
 from visual_trackers.ros.process import run_nodes
@@ -38,7 +42,7 @@ class TrackerSettings(CameraSettings):
 
     tracker: str = parameter(DEFAULT_TRACKER, 'The tracking method.', choices=TRACKER_NAMES)
     initial_box: str = parameter('', 'X,Y,W,H of a target on the first image, and again after time jumps back.')
-    history_seconds: float = parameter(2.0, 'How old the stamp of a box may be.', (0, 60), live=True)
+    history_seconds: float = parameter(4.0, 'How old the stamp of a box may be.', (0, 60), live=True)
     history_megabytes: int = parameter(400, 'Memory for the images of that time.', (0, 16384), live=True)
 
 
@@ -46,9 +50,10 @@ class TrackerNode(ManagedNode[TrackerSettings]):
     """Follows any number of targets. They survive deactivation, and are dropped on clean-up."""
 
     def __init__(self, node_name: str = 'tracker', **node_options: Any) -> None:
-        self._warmed = {_warm_up_early(node_name, node_options)}
         groups: dict[str, Any] = {'': TrackerSettings, **{f'{name}.': config_type(name) for name in TRACKER_NAMES}}
-        super().__init__(node_name, groups, **node_options)
+        with _warmed_early(node_name, node_options) as method:
+            super().__init__(node_name, groups, **node_options)
+        self._warmed = {method}
         self._targets: dict[int, Target[Any]] = {}
         self._last_id = 0
 
@@ -63,9 +68,10 @@ class TrackerNode(ManagedNode[TrackerSettings]):
             self._warmed.add(method)
         self._results = self.own_publisher(msg.TrackedObject, '~/tracked_object', 2 * MAX_TARGETS)
         self._annotated = self.own_publisher(Image, '~/image_annotated', 1)
-        self._diagnostics = self.own_publisher(DiagnosticArray, '/diagnostics')
         self.own_service(srv.InitTarget, '~/init_target', self._init_target)
         self.own_service(srv.ClearTarget, '~/clear_target', self._clear_target)
+        self.own_service(srv.SaveTarget, '~/save_target', self._save_target)
+        self.own_service(srv.LoadTarget, '~/load_target', self._load_target)
         self.on_release(self._targets.clear)
 
     def activate(self) -> None:
@@ -73,8 +79,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         self._decoder = ImageDecoder()
         self._history = FrameHistory()
         self.on_release(delattr, self, '_history')
-        self._camera = Camera(self, self._process)
-        self.own_timer(1.0, self._report)
+        self._camera = Camera(self, self._process, lambda: map(self._status_of, self._targets.values()))
         self.get_logger().info(f'{self.settings.tracker} is active on {self._camera.topic}')
 
     def apply_live_parameters(self) -> None:
@@ -104,7 +109,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
     def _follow(self, target: Target[Any], header: Any, frame: Frame | None) -> None:
         if frame:
             target.follow(stamp_of(header.stamp), frame)
-        self._results.publish(tracked_object(msg, header, target))
+        self._results.publish(tracked_object(msg, header, target, len(self._targets)))
 
     def _annotate(self, header: Any, frame: Frame) -> None:
         image = canvas(frame)
@@ -118,38 +123,54 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         return f'following {box} as target {response.id}'
 
     def _add_target(self, box: Box, stamp: int, label: str, keep_others: bool) -> int:
-        if keep_others and len(self._targets) >= MAX_TARGETS:
-            raise InputError(f'the limit of {MAX_TARGETS} targets is reached: clear one first')
-        if len(label) > _LONGEST_LABEL:
-            raise InputError(f'the label is longer than {_LONGEST_LABEL} characters')
         first, *later = self._history.since(stamp)
         method = self.settings.tracker
-        target = Target(create_tracker(method, **dataclasses.asdict(self._config)), method, self._last_id + 1, label)
+        target = Target(create_tracker(method, **dataclasses.asdict(self._config)), method, label=label)
         target.start(first.stamp, first.frame, box)
         for missed in later:
             target.follow(missed.stamp, missed.frame)
+        return self._adopt(target, keep_others)
+
+    def _adopt(self, target: Target[Any], keep_others: bool) -> int:
+        if keep_others and len(self._targets) >= MAX_TARGETS:
+            raise InputError(f'the limit of {MAX_TARGETS} targets is reached: clear one first')
+        if len(target.label) > _LONGEST_LABEL:
+            raise InputError(f'the label is longer than {_LONGEST_LABEL} characters')
         if not keep_others:
             self._targets.clear()
-        self._targets[target.id], self._last_id = target, target.id
+        target.id = self._last_id = self._last_id + 1
+        self._targets[target.id] = target
         return target.id
 
+    def _target(self, identity: int) -> Target[Any]:
+        if identity not in self._targets:
+            raise InputError(f'there is no target {identity}; the targets are {list(self._targets)}')
+        return self._targets[identity]
+
+    def _save_target(self, request: Any, response: Any) -> str:
+        target = self._target(request.id or max(self._targets, default=0))
+        save_target(target.tracker, request.path, target.label)
+        return f'saved target {target.id} to {Path(request.path).expanduser().resolve()}'
+
+    def _load_target(self, request: Any, response: Any) -> str:
+        tracker, label = load_target(request.path, only=self.settings.tracker)
+        response.id = self._adopt(Target(tracker, self.settings.tracker, label=label), request.keep_others)
+        return f'searching for target {response.id}'
+
     def _clear_target(self, request: Any, response: Any) -> str:
-        if request.id and request.id not in self._targets:
-            raise InputError(f'there is no target {request.id}; the targets are {list(self._targets)}')
-        cleared = [request.id] if request.id else list(self._targets)
+        cleared = [self._target(request.id).id] if request.id else list(self._targets)
         for identity in cleared:
             del self._targets[identity]
         return f'cleared {len(cleared)} target(s)'
 
-    def _report(self) -> None:
-        report = DiagnosticArray(status=[self._camera.status(), *map(self._status_of, self._targets.values())])
-        report.header.stamp = self.get_clock().now().to_msg()
-        self._diagnostics.publish(report)
-
     def _status_of(self, target: Target[Any]) -> DiagnosticStatus:
         _, confidence, state, learning = target.estimate
-        values = {'label': target.label, 'confidence': confidence, 'time (s)': target.seconds, **learning._asdict()}
-        values |= values.pop('details')
+        values = {
+            'label': target.label,
+            'confidence': confidence,
+            'time (s)': target.seconds,
+            **learning_values(learning),
+        }
         level = DiagnosticStatus.OK if state is State.TRACKING else DiagnosticStatus.WARN
         return diagnostic_status(f'{self.get_fully_qualified_name()}: target {target.id}', level, state.name, values)
 
@@ -159,16 +180,22 @@ def _warm_up(method: str, logger: Any) -> None:
     warm_up(method)
 
 
-def _warm_up_early(node_name: str, node_options: dict[str, Any]) -> str:
-    """Compile before the lifecycle services appear, since a manager would time out waiting on them."""
+@contextmanager
+def _warmed_early(node_name: str, node_options: dict[str, Any]) -> Iterator[str]:
+    """Compile before the lifecycle services appear, since a manager would time out waiting on them.
+
+    The node that reads the parameter lives on through the block: a context left without nodes
+    leaves the network, and takes seconds to be discovered again.
+    """
     options = {**node_options, 'automatically_declare_parameters_from_overrides': True}
     probe = Node(node_name, **{**options, 'start_parameter_services': False, 'enable_rosout': False})
-    method = str(probe.get_parameter('tracker').value) if probe.has_parameter('tracker') else DEFAULT_TRACKER
-    logger = probe.get_logger()
-    probe.destroy_node()
-    if method in TRACKER_NAMES:
-        _warm_up(method, logger)
-    return method
+    try:
+        method = str(probe.get_parameter('tracker').value) if probe.has_parameter('tracker') else DEFAULT_TRACKER
+        if method in TRACKER_NAMES:
+            _warm_up(method, probe.get_logger())
+        yield method
+    finally:
+        probe.destroy_node()
 
 
 def main() -> int:

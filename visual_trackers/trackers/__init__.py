@@ -15,9 +15,14 @@ if TYPE_CHECKING:
 _METHODS = {
     'csk': ('csk', 'CskTrack', 'CskConfig'),
     'kcf': ('kcf', 'KcfTrack', 'KcfConfig'),
+    'ct': ('ct', 'CtTrack', 'CtConfig'),
+    'tld': ('tld.track', 'TldTrack', 'TldConfig'),
+    'srml': ('srml', 'SrmlTrack', 'SrmlConfig'),
+    'cotrack': ('cotrack', 'CotrackTrack', 'CotrackConfig'),
+    'fusion': ('fusion.track', 'FusionTrack', 'FusionConfig'),
 }
 TRACKER_NAMES = tuple(_METHODS)
-DEFAULT_TRACKER = 'kcf'
+DEFAULT_TRACKER = 'fusion'
 
 
 def create_tracker(name: str = DEFAULT_TRACKER, **parameters: Any) -> CheckedTracker[Any]:
@@ -32,6 +37,11 @@ def config_type(name: str) -> type[TrackerConfig]:
     """Return the dataclass that declares a tracker's parameters."""
     config: type[TrackerConfig] = _load(name)[1]
     return config
+
+
+def name_of(tracker: CheckedTracker[Any]) -> str:
+    """Return the name by which a tracker was created."""
+    return next(name for name, (_, _, config) in _METHODS.items() if config == type(tracker.config).__name__)
 
 
 @cache

@@ -1,8 +1,11 @@
 """Boxes and captions drawn on frames."""
 
+from collections.abc import Iterable
+
 import cv2
 
 from visual_trackers.core.box import Box
+from visual_trackers.core.detection import Detection
 from visual_trackers.core.estimate import Estimate, State
 from visual_trackers.core.frame import Array, Frame
 
@@ -49,6 +52,12 @@ def draw_estimate(image: Array, estimate: Estimate, name: str, line: int = 0) ->
         draw_caption(image, caption, 0, round(20 * _zoom(image) * (line + 1)), colour)
     else:
         draw_box(image, estimate.box, colour, caption + ' learning' * estimate.learning.learning)
+
+
+def draw_detections(image: Array, detections: Iterable[Detection], scores: bool = True) -> None:
+    """Show each detection's class and score."""
+    for box, score, label in detections:
+        draw_box(image, box, STATE_COLOURS[State.TRACKING], f'{label} {score:.2f}' if scores else label)
 
 
 def failure_picture(frame: Frame, box: Box | None, truth: Box | None) -> bytes:

@@ -37,6 +37,19 @@ def curves_plot(curves: Mapping[str, tuple[Array, Array]], title: str, x_label: 
     return png(figure)
 
 
+def detection_plot(views: Mapping[str, Mapping[str, tuple[Array, Array, Array]]]) -> bytes:
+    """Draw a column per view, from named (recall, precision, false positives a frame): precision-recall, then ROC."""
+    figure, axes = new_figure(4.6 * len(views), 7, 2, len(views))
+    for (view, curves), upper, lower in zip(views.items(), axes, axes[len(views) :]):
+        for name, (recall, precision, false_positives) in curves.items():
+            upper.plot(recall, precision, label=name)
+            lower.plot(false_positives, recall, label=name)
+        upper.set(title=view, xlabel='recall', ylabel='precision', xlim=(0, 1.02), ylim=(0, 1.02))
+        lower.set(xlabel='false positives a frame', ylabel='recall', xlim=(-0.1, 5), ylim=(0, 1.02))
+        upper.legend(fontsize=8, loc='lower left')
+    return png(figure)
+
+
 def timeline_plot(series: Mapping[str, tuple[Array, Array, Array, Array]]) -> bytes:
     """Draw each tracker's frames, overlap, confidence and where the target is absent."""
     height = 0.75 + 0.95 * len(series)

@@ -6,6 +6,7 @@ from visual_trackers.core.box import Box
 from visual_trackers.core.frame import Frame
 
 _SMALLEST_SIDE = 4.0
+_LEAST_INSIDE = 0.52
 
 
 def grid_shape(width: float, height: float, cells: float, least: int) -> tuple[int, int]:
@@ -20,10 +21,16 @@ class BoxBounds:
 
     def __init__(self, frame: Frame, first: Box) -> None:
         x, y = first.centre
+        self._size = (frame.width, frame.height)
+        self._least_inside = _LEAST_INSIDE * first.share_inside(*self._size)
         self._across = (min(0.0, x), max(float(frame.width), x))
         self._down = (min(0.0, y), max(float(frame.height), y))
         self._least = (min(_SMALLEST_SIDE, first.width), min(_SMALLEST_SIDE, first.height))
         self._most = (max(1.5 * frame.width, first.width), max(1.5 * frame.height, first.height))
+
+    def has_left(self, box: Box) -> bool:
+        """Say whether a box is off the frame by half, beyond what the first box was."""
+        return box.share_inside(*self._size) < self._least_inside
 
     def confine(self, box: Box) -> Box:
         """Return the nearest permitted box of the same shape."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -14,7 +14,8 @@ from visual_trackers.core.frame import Frame
 from visual_trackers.core.parameters import parameter
 from visual_trackers.core.tracker import Track, TrackerConfig
 from visual_trackers.trackers.parts.geometry import BoxBounds
-from visual_trackers.trackers.parts.sweep import Sweep
+from visual_trackers.trackers.parts.likeness import Likeness
+from visual_trackers.trackers.parts.sweep import sweep
 
 _DOUBTS_BEFORE_LOSS = 3
 _FAR_MATCH_WEIGHT = 0.85
@@ -37,15 +38,19 @@ class LocalTrack(Track[LocalConfigT]):
     """Runs a method's `locate` and `learn`, and decides from its scores whether the target is there.
 
     While lost, it looks where the target was last seen and at one more place per frame.
+    A `likeness_power` above 0 makes the pixels bear the method's score out.
     """
+
+    likeness_power = 0.0
 
     def __init__(self, config: LocalConfigT, frame: Frame, box: Box) -> None:
         super().__init__(config, frame, box)
         self.updates = 1
         self._bounds = BoxBounds(frame, box)
         self._usual_score = 0.0
-        self._sweep: Sweep | None = None
+        self._sweep: Iterator[Box] | None = None
         self._doubts = 0
+        self._likeness = Likeness(frame, box) if self.likeness_power else None
         self._last_credible = box
 
     @abstractmethod
@@ -71,16 +76,16 @@ class LocalTrack(Track[LocalConfigT]):
     def update(self, frame: Frame) -> Estimate:
         """Find the target in the next frame."""
         config = self.config
-        box, score = self.locate(frame, self.box)
+        box, score = self._match(frame, self.box)
         if self._sweep and score < config.found_threshold * self._usual_score:
-            box, score = self.locate(frame, self._sweep.next_place())
-            box, score = self.locate(frame, self._bounds.confine(box))
+            box, _ = self.locate(frame, next(self._sweep))
+            box, score = self._match(frame, self._bounds.confine(box))
             score *= _FAR_MATCH_WEIGHT
         share = max(score / max(self._usual_score, 1e-6), 0.0)
         state = self._judge(share)
         if state is State.LOST:
             self.box = self._last_credible
-            self._sweep = self._sweep or Sweep(frame, self.box)
+            self._sweep = self._sweep or sweep((frame.width, frame.height), self.box)
         else:
             self._sweep = None
             self.box = self._bounds.confine(self.refine(frame, box) if state is State.TRACKING else box)
@@ -88,10 +93,18 @@ class LocalTrack(Track[LocalConfigT]):
             self._usual_score += _USUAL_SCORE_RATES[state] * (score - self._usual_score)
         if state is State.TRACKING:
             self.learn(frame, self.box)
+            if self._likeness:
+                self._likeness.learn()
             self.updates += 1
         learning = Learning(state is State.TRACKING, self.updates, *self.holdings())
         confidence = 1 / (1 + math.exp(8 * (config.learn_threshold - share)))
         return Estimate(None if state is State.LOST else self.box, confidence, state, learning)
+
+    def _match(self, frame: Frame, near: Box) -> tuple[Box, float]:
+        box, score = self.locate(frame, near)
+        if self._bounds.has_left(box):
+            return box, 0.0
+        return box, score * self._likeness.measure(frame, box) ** self.likeness_power if self._likeness else score
 
     def _judge(self, share: float) -> State:
         config = self.config

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from visual_trackers.core.archive import Archive
 from visual_trackers.core.box import Box
 from visual_trackers.core.frame import Array, Frame
 from visual_trackers.core.jit import kernel
@@ -12,19 +13,21 @@ from visual_trackers.features.patches import sample_zooms
 from visual_trackers.learning.fourier import cyclic_offsets, vertex
 from visual_trackers.trackers.parts.geometry import grid_shape
 
-_SAMPLES = 11
+_SAMPLES = 7
 _CELLS = 36
-_LABEL_WIDTH = 0.67
+_LABEL_WIDTH = 0.53
+_CLEAR_PEAK = 0.23
+_FIRST_SAMPLE_SHARE = 0.35
 
 
 class SizeFilter:
     """Estimates by how much a box should grow along one direction in (log width, log height).
 
-    The direction (1, 1) is scale, and (1, -1) is aspect ratio.
+    The direction (1, 1) is scale, and (1, -1) is aspect ratio. The first sample never quite fades, which limits drift.
     """
 
     def __init__(self, frame: Frame, box: Box, step: float, direction: tuple[float, float] = (1, 1)) -> None:
-        self._log_steps = math.log(step) * np.array(direction, np.float64)
+        self._log_steps = [math.log(step) * part for part in direction]
         self._zooms = np.exp(np.outer(np.arange(_SAMPLES) - _SAMPLES // 2, self._log_steps))
         rows, columns = grid_shape(box.width, box.height, _CELLS, 3)
         self._patches = np.empty((1, _SAMPLES * rows * CELL, columns * CELL), np.float32)
@@ -34,23 +37,33 @@ class SizeFilter:
         self._energy = np.zeros(_SAMPLES)
         self._label = np.fft.fft(np.exp(-0.5 * (cyclic_offsets(_SAMPLES) / _LABEL_WIDTH) ** 2)).real.copy()
         self._window = np.hanning(_SAMPLES + 2)[1:-1].astype(np.float32)
-        self._offset = 0.0
         self._describe(frame, box)
-        self.learn(1.0)
+        self._first = self._sample.copy()
+        self._learn(0.0, 1.0)
 
-    def resize(self, frame: Frame, box: Box) -> Box:
-        """Return the box at the size that best matches the model."""
+    def resize(self, frame: Frame, box: Box, rate: float, gain: float = 1.0) -> Box:
+        """Move a box by `gain` towards the size that matches best, or less if none matches well, and learn it."""
         self._describe(frame, box)
-        response = _respond(self._sample, self._template, self._window, self._energy, self._label)
-        best = int(response.argmax())
-        offset, _ = vertex(response[best - 1], response[best], response[(best + 1) % _SAMPLES])
-        self._offset = offset + (best if 2 * best < _SAMPLES else best - _SAMPLES)
-        across, down = self._log_steps.tolist()
-        return box.scaled(math.exp(self._offset * across), math.exp(self._offset * down))
+        response = _respond(self._sample, self._template, self._window, self._energy, self._label).tolist()
+        best = response.index(height := max(response))
+        offset, _ = vertex(response[best - 1], height, response[(best + 1) % _SAMPLES])
+        offset += best if 2 * best < _SAMPLES else best - _SAMPLES
+        offset *= min(max(height / _CLEAR_PEAK, 0.0), 1.0)
+        self._learn(offset, rate)
+        across, down = self._log_steps
+        return box.scaled(math.exp(gain * offset * across), math.exp(gain * offset * down))
 
-    def learn(self, rate: float) -> None:
-        """Blend in the sample behind the last `resize`, centred on the size found there."""
-        _learn(self._sample, self._offset, rate, self._window, self._template, self._energy)
+    def memories(self, name: str) -> dict[str, Array]:
+        """Return the model, under names that begin with `name`."""
+        return {f'{name}_first': self._first, f'{name}_template': self._template, f'{name}_energy': self._energy}
+
+    def recall(self, archive: Archive, name: str) -> None:
+        """Take over stored `memories`."""
+        for key, array in self.memories(name).items():
+            archive.fill(key, array, (-1e-3, 1e6) if array is self._energy else (-10, 10))
+
+    def _learn(self, offset: float, rate: float) -> None:
+        _blend(self._sample, offset, self._first, _FIRST_SAMPLE_SHARE, rate, self._window, self._template, self._energy)
 
     def _describe(self, frame: Frame, box: Box) -> None:
         sample_zooms(frame, box, self._zooms, self._patches)
@@ -107,7 +120,16 @@ def _respond(sample: Array, template: Array, window: Array, energy: Array, label
 
 
 @kernel
-def _learn(sample: Array, offset: float, rate: float, window: Array, template: Array, energy: Array) -> None:
+def _blend(
+    sample: Array,
+    offset: float,
+    first: Array,
+    first_share: float,
+    rate: float,
+    window: Array,
+    template: Array,
+    energy: Array,
+) -> None:
     sizes, length = sample.shape
     spectrum = _cross_spectrum(sample, sample, window)
     for size in range(sizes):
@@ -117,4 +139,5 @@ def _learn(sample: Array, offset: float, rate: float, window: Array, template: A
         a, b, kept = sample[lower], sample[lower + 1], template[size]
         between, share = np.float32(position - lower), np.float32(rate)
         for i in range(length):
-            kept[i] += share * (a[i] + between * (b[i] - a[i]) - kept[i])
+            fresh = a[i] + between * (b[i] - a[i])
+            kept[i] += share * (fresh + np.float32(first_share) * (first[size, i] - fresh) - kept[i])

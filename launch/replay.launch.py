@@ -1,0 +1,44 @@
+"""Plays a bag into a tracker on simulated time, scores the results against its labels, and ends."""
+
+from typing import Any
+
+from launch import LaunchDescription
+
+from visual_trackers.core.errors import FileError
+from visual_trackers.evaluation.sequences import first_sequence
+from visual_trackers.ros.launching import TRACKER_ARGUMENTS, Given, LaunchFile
+
+FILE = LaunchFile(
+    **{name: TRACKER_ARGUMENTS[name] for name in ('tracker', 'topic', 'name')},
+    source=('scene', 'A bag, a video, a picture folder or scene.'),
+    bag_topic=('', "The bag's image topic, if it has several."),
+    labels=('', 'A label file. Empty: the one beside the source.'),
+    speed=('', 'A multiple of real time.'),
+    out=('', 'Write the scores here, as JSON.'),
+)
+
+
+def _nodes(given: Given) -> list[Any]:
+    sequence = first_sequence(given['source'], given['labels'] or None, given['bag_topic'] or None)
+    _, _, row = next(sequence.labelled_frames(sequence.open()))
+    if row is None or not (box := sequence.labels.box(row)):
+        raise FileError(f'{sequence.labels.origin} gives no box on the first frame, where a replay starts')
+    simulated = {'use_sim_time': True}
+    recording = {'source': str(sequence.footage), 'topic': given['bag_topic']}
+    playing = {'subscribers': 1, 'publish_clock': True, **given.parameters('speed')}
+    scoring = {'attach_to': given['name'], **given.parameters('labels', 'out')}
+    return [
+        given.node('player_node', 'player', {**recording, **playing}, required=True),
+        given.node(
+            'tracker_node',
+            given['name'],
+            {'initial_box': str(box), **given.parameters('tracker'), **simulated},
+            required=True,
+        ),
+        given.node('scorer_node', 'scorer', {**recording, **scoring, **simulated}, required=True),
+    ]
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Describe the launch."""
+    return FILE.describe(_nodes)

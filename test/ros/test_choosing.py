@@ -1,0 +1,74 @@
+import pytest
+from geometry_msgs.msg import Point, PointStamped
+
+from footage import START, centre_error, drift, picture
+from visual_trackers import State, srv
+from visual_trackers.core.detection import Detection
+from visual_trackers.media.messages import box_of
+from visual_trackers.ros.bridge_node import BridgeNode
+from visual_trackers.ros.click_node import ClickNode
+from visual_trackers.ros.tracker_node import TrackerNode
+
+
+@pytest.mark.parametrize('topic', ['tracker/image_annotated_mouse_left', 'image_mouse_left', '/foxglove/cursor/click'])
+def test_two_clicks_in_any_order_give_a_box(rig, topic, capfd):
+    rig.add_tracker()
+    rig.add(ClickNode)
+    mouse = rig.publisher(PointStamped if 'foxglove' in topic else Point, topic)
+    rig.show(picture())
+    for x, y in ((30.0, 30.0), (30.0, 31.0), (148.0, 80.0), (100.0, 120.0)):
+        mouse.publish(PointStamped(point=Point(x=x, y=y)) if 'foxglove' in topic else Point(x=x, y=y))
+        rig.settle()
+    assert 'enclose nothing' in capfd.readouterr().err
+    (result,) = rig.show(picture(), 1)
+    assert (result.id, box_of(result.box).iou(START) > 0.95) == (1, True)
+
+
+@pytest.mark.parametrize('method', ['fusion', 'tld'])
+def test_a_saved_target_is_found_after_a_restart(rig, tmp_path, method):
+    rig.add_tracker(tracker=method)
+    rig.show(picture())
+    rig.init(label='mug')
+    for image in drift(15)[0]:
+        rig.show(image, 1)
+    assert rig.call(srv.SaveTarget, 'tracker/save_target', path=str(tmp_path / 'mug')).success
+    (tmp_path / 'damaged').write_bytes((tmp_path / 'mug').read_bytes()[:-99])
+    assert 'damaged' in rig.call(srv.LoadTarget, 'tracker/load_target', path=str(tmp_path / 'damaged')).message
+    assert [(one.id, one.state) for one in rig.show(image, 1)] == [(1, State.TRACKING)]
+    assert all(map(rig.change, ('deactivate', 'cleanup', 'configure', 'activate')))
+    assert rig.call(srv.LoadTarget, 'tracker/load_target', path=str(tmp_path / 'mug')).id == 2
+    assert rig.wait(lambda: rig.show(picture(None)), 5)
+    assert rig.results[-1].state == State.LOST
+    (result,) = [rig.show(picture(START.moved(100, 60)), 1) for _ in range(8)][-1]
+    assert (result.label, centre_error(box_of(result.box), START.moved(100, 60)) < 4) == ('mug', True)
+
+
+def test_other_methods_say_that_they_cannot_save(rig, tmp_path):
+    rig.add(TrackerNode, tracker='kcf')
+    rig.open_camera()
+    assert 'no target' in rig.call(srv.SaveTarget, 'tracker/save_target', path=str(tmp_path / 'a')).message
+    rig.start_target()
+    assert 'cannot save' in rig.call(srv.SaveTarget, 'tracker/save_target', path=str(tmp_path / 'a')).message
+
+
+def test_the_bridge_hands_over_the_wanted_class_once_and_publishes_tracks(rig):
+    vision = pytest.importorskip('visual_trackers.ros.vision', reason='vision_msgs is absent', exc_type=ImportError)
+    rig.add_tracker()
+    rig.add(BridgeNode, classes='cup, mug', min_score=0.6, max_targets=3)
+    detector, tracks = (
+        rig.publisher(vision.Detection2DArray, 'detections'),
+        rig.collect(vision.Detection2DArray, 'bridge/tracks'),
+    )
+    images, boxes = drift(12)
+    for image, box in zip(images, boxes):
+        rig.show(image)
+        seen = [
+            Detection(box.moved(90, 0), 0.9, 'cat'),
+            Detection(box.moved(0, 90), 0.5, 'cup'),
+            Detection(box, 0.7, 'mug'),
+        ]
+        detector.publish(vision.detection_array(rig.last_header, [('', one) for one in seen]))
+        rig.settle(0.02)
+    assert {(one.id, one.label) for one in rig.results} == {(1, 'mug')}
+    ((box, _, label),) = vision.detections_of(tracks[-1])
+    assert (tracks[-1].detections[0].id, label, box.iou(boxes[-1]) > 0.9) == ('1', 'mug', True)

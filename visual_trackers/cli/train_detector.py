@@ -1,0 +1,90 @@
+"""Train a detector for a fixed camera, from a few labelled frames and many unlabelled ones."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from visual_trackers.cli.console import progress
+from visual_trackers.cli.recording_options import add_recording_options, open_recording
+from visual_trackers.cli.tracker_options import split_setting
+from visual_trackers.core.errors import unknown_name
+from visual_trackers.detectors import DETECTOR_NAMES, detector_type
+
+if TYPE_CHECKING:
+    from visual_trackers.detectors.base import Found
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
+    add_recording_options(parser, 'the unlabelled frames to learn from')
+    parser.add_argument('--method', default='two_view', metavar='NAME', help=' (default), '.join(DETECTOR_NAMES))
+    parser.add_argument(
+        '--labels', type=Path, required=True, metavar='TXT', help='every object of a few frames, in MOT format'
+    )
+    parser.add_argument('--rounds', metavar='N', help='rounds of co-training; 0 uses the labels alone')
+    parser.add_argument('--set', action='append', default=[], metavar='NAME=VALUE', help='a parameter of the method')
+    parser.add_argument(
+        '--out', type=Path, required=True, metavar='NPZ', help='the model; its curves go to NAME.curves.png'
+    )
+
+
+def run(options: argparse.Namespace) -> None:
+    """Train, reporting each round, and save the model and its curves."""
+    from visual_trackers.detectors.footage import gather_footage
+    from visual_trackers.evaluation.detection import rank
+    from visual_trackers.media.detector_file import save_detector
+    from visual_trackers.media.files import atomic_output, prepare_folder, refuse_overwriting
+    from visual_trackers.media.model_file import refuse_replacing_other_file
+    from visual_trackers.media.mot import read_detections
+    from visual_trackers.viz.plots import detection_plot
+
+    method = detector_type(options.method)
+    config = _config(method.config_type, options.set + [f'rounds={options.rounds}'] * (options.rounds is not None))
+    source, plot = open_recording(options), options.out.parent / f'{options.out.stem}.curves.png'
+    refuse_overwriting([options.out, plot], [Path(options.source), options.labels])
+    refuse_replacing_other_file(options.out)
+    labels = read_detections(options.labels)
+    prepare_folder(options.out.parent)
+    footage = gather_footage(
+        (stamped.frame for stamped in progress(source, source.count, 'frames')), labels, options.frames
+    )
+    print(
+        f'{len(labels)} labelled, {len(footage.unlabelled)} unlabelled frames; classes: {", ".join(footage.classes)}',
+        flush=True,
+    )
+    curves: dict[str, dict[str, Any]] = {}
+
+    def report(done: int, found: Mapping[str, list[Found]]) -> None:
+        scores = []
+        for view, results in found.items():
+            ranking = rank(
+                (boxes, values, one.boxes, one.ignored) for (boxes, values, _), one in zip(results, footage.validation)
+            )
+            scores.append(f'{view} {ranking.average_precision:.2f}')
+            if done in (0, config.rounds):
+                curves.setdefault(view, {})[f'{"after" if done else "before"}: AP {ranking.average_precision:.2f}'] = (
+                    ranking.curves
+                )
+        print(
+            f'round {done} of {config.rounds}, AP on {len(footage.validation)} labelled frame(s): {", ".join(scores)}',
+            flush=True,
+        )
+
+    detector = method(config, footage.classes, footage.background)
+    detector.train(footage, report)
+    save_detector(detector, options.out)
+    with atomic_output(plot) as draft:
+        draft.write_bytes(detection_plot(curves))
+    print(f'wrote {options.out} and {plot}')
+
+
+def _config(config_type: Any, settings: list[str]) -> Any:
+    values, declared = {}, config_type.parameters()
+    for name, text in map(split_setting, settings):
+        if name not in declared:
+            raise unknown_name('parameter', name, declared)
+        values[name] = declared[name].parsed(name, text)
+    return config_type(**values)

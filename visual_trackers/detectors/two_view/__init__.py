@@ -1,0 +1,1 @@
+"""Two boosted window detectors that co-train (Levin, Viola, Freund: ICCV 2003)."""

@@ -1,0 +1,1 @@
+"""From boxes to what a robot acts on: directions, distances, velocities and counts. Nothing here needs ROS."""

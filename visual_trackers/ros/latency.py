@@ -1,0 +1,46 @@
+"""The time from publishing an image to receiving its result, across processes on this machine."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+from typing import NamedTuple
+
+from visual_trackers.core.errors import InputError
+from visual_trackers.ros.camera_probe import LOAD_VARIABLE
+from visual_trackers.ros.local import confine_to_localhost, node_process
+from visual_trackers.ros.transport import PROFILE_VARIABLES, image_transport_environment
+
+# What `tune_allocator` does in our nodes, for a camera that is somebody else's.
+_ALLOCATOR = {'MALLOC_MMAP_THRESHOLD_': str(32 * 2**20), 'MALLOC_TRIM_THRESHOLD_': str(256 * 2**20)}
+
+
+class Load(NamedTuple):
+    """The images of one measurement. With no targets, they go to a default node that does nothing."""
+
+    width: int
+    height: int
+    targets: int
+    rate: float
+    frames: int
+
+
+def delays(load: Load, method: str, tuned_camera: bool) -> list[float]:
+    """Return the seconds that each answered frame took. A tuned camera has the image profile and allocator settings."""
+    confine_to_localhost()
+    plain = {name: value for name, value in os.environ.items() if name not in (*PROFILE_VARIABLES, *_ALLOCATOR)}
+    profiled = {**os.environ, **image_transport_environment()}
+    camera = {**(profiled | _ALLOCATOR if tuned_camera else plain), LOAD_VARIABLE: json.dumps(load._asdict())}
+    limit = 180 + load.frames / load.rate
+    module, parameters, environment = (
+        ('tracker_node', {'tracker': method}, profiled) if load.targets else ('echo_probe', {}, plain)
+    )
+    with (
+        node_process(module, parameters, limit, env=environment, stderr=subprocess.DEVNULL),
+        node_process('camera_probe', {}, limit, env=camera, stdout=subprocess.PIPE) as probe,
+    ):
+        printed = probe.communicate()[0]
+    if probe.returncode:
+        raise InputError(f'the measurement failed: is {module} able to start?')
+    return list(json.loads(printed.splitlines()[-1]))

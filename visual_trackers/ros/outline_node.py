@@ -1,0 +1,27 @@
+"""The outline node: boxes as an `ImageMarker`, which Foxglove draws over the camera's own image."""
+
+from typing import Any
+
+from visualization_msgs.msg import ImageMarker
+
+from visual_trackers.ros.consumer import ConsumerSettings, on_results
+from visual_trackers.ros.managed import ManagedNode
+from visual_trackers.ros.markers import image_marker
+from visual_trackers.ros.process import run_nodes
+
+
+class OutlineNode(ManagedNode[ConsumerSettings]):
+    """Costs far less bandwidth than the annotated image."""
+
+    def __init__(self, node_name: str = 'outlines', **node_options: Any) -> None:
+        super().__init__(node_name, {'': ConsumerSettings}, **node_options)
+
+    def activate(self) -> None:
+        """Turn each image's results into a marker."""
+        publisher = self.own_publisher(ImageMarker, '~/image_marker')
+        on_results(self, lambda results: publisher.publish(image_marker(results)))
+
+
+def main() -> int:
+    """Run the node."""
+    return run_nodes(OutlineNode)

@@ -1,0 +1,150 @@
+"""The frame loop of `fusion`: match, weigh the evidence, search if it is weak, and learn if it is strong."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from visual_trackers.core.archive import Archive
+from visual_trackers.core.box import Box
+from visual_trackers.core.estimate import Estimate, Learning, State
+from visual_trackers.core.frame import Array, Frame
+from visual_trackers.core.tracker import Track
+from visual_trackers.features.portraits import portraits
+from visual_trackers.trackers.fusion.config import FusionConfig
+from visual_trackers.trackers.fusion.memory import Memory
+from visual_trackers.trackers.fusion.panel import Match, Panel
+from visual_trackers.trackers.fusion.search import Search
+
+# Evidence, which is roughly the log odds that a box is on the target.
+_PRIOR_DOUBT = 5.3
+_SEARCH_BELOW = 0.83
+_JUMP_MARGIN = 1.4
+_MEMORISE_ABOVE = 3.5
+_SHADOW_DOUBT = 1.6
+_CARRIED_SHARE = 0.46
+_MOST_CARRIED = 4.0
+_GRACE_FRAMES = 6.5
+# A target is gone once half of it is off the frame, and is not found again until it is well inside.
+_LEAST_INSIDE = 0.52
+_SAFELY_INSIDE = 0.75
+_OUTSIDE_DOUBT = 15.0
+_BORDER_DOUBT = 12.0
+_BORDER_ZOOM = 1.6
+_VELOCITY_RATE = 0.33
+_MEMORISING_GAP = 3
+_LONG_AGO = 1000
+# From evidence to the probability of an overlap above one half, fitted by logistic regression.
+_CONFIDENCE_SLOPE = 0.42
+_CONFIDENCE_OFFSET = -0.64
+
+
+class _Sighting(NamedTuple):
+    match: Match
+    pictures: Array
+    evidence: float
+
+
+class FusionTrack(Track[FusionConfig]):
+    """While lost, it keeps a shadow of the box on the best match nearby, so that a hard stretch can be ridden out."""
+
+    def __init__(self, config: FusionConfig, frame: Frame, box: Box) -> None:
+        super().__init__(config, frame, box)
+        self._panel = Panel(config, frame, box)
+        self._memory = Memory(frame, box, config.templates)
+        self._search: Search | None = None
+        self._shadow = box
+        self._velocity = (0.0, 0.0)
+        self._belief = _MOST_CARRIED
+        self._frames_lost = 0
+        self._updates = 1
+        self._first_inside = [
+            box.scaled(zoom, zoom).share_inside(frame.width, frame.height) for zoom in (1, _BORDER_ZOOM)
+        ]
+
+    def update(self, frame: Frame) -> Estimate:
+        """Find the target in the next frame."""
+        config, (vx, vy) = self.config, self._velocity
+        sighting = self._look(frame, self._shadow.moved(config.momentum * vx, config.momentum * vy))
+        needed = config.found_threshold * min((self._frames_lost + 1) / _GRACE_FRAMES, 1)
+        if sighting.evidence < (needed if self._frames_lost else _SEARCH_BELOW) and (
+            better := self._search_on(frame, sighting, needed)
+        ):
+            sighting, self._shadow, self._velocity = better, better.match.box, (0.0, 0.0)
+        evidence = sighting.evidence
+        self._belief = min(evidence + (0 if self._frames_lost else _CARRIED_SHARE * self._belief), _MOST_CARRIED)
+        if evidence < needed if self._frames_lost else self._belief < config.lost_threshold:
+            self._frames_lost, self._velocity = self._frames_lost + 1, (0.0, 0.0)
+            self._shadow = sighting.match.box if evidence > -_SHADOW_DOUBT else self.box
+            return self._estimate(State.LOST, min(evidence, -1.0))
+        self._measure_velocity(sighting.match.box)
+        self._frames_lost, self._shadow = 0, sighting.match.box
+        self._memory.follow(sighting.pictures, evidence >= config.learn_threshold)
+        if evidence < config.learn_threshold:
+            return self._estimate(State.UNCERTAIN, evidence)
+        self.box = self._shadow = self._panel.learn(frame, sighting.match)
+        self._search, self._updates = None, self._updates + 1
+        if evidence > _MEMORISE_ABOVE and self._updates % _MEMORISING_GAP == 0:
+            self._memory.learn(sighting.pictures)
+        return self._estimate(State.TRACKING, evidence)
+
+    def memories(self) -> dict[str, Array]:
+        """Return what the views and the long-term memory have learned."""
+        learned = {name: array for view in self._panel.views for name, array in view.memories().items()}
+        return {'updates': np.array(self._updates, np.int64), **learned, **self._memory.memories()}
+
+    def recall(self, archive: Archive) -> None:
+        """Take over stored `memories`, and search as after a long loss."""
+        for view in self._panel.views:
+            view.recall(archive)
+        self._memory.recall(archive)
+        self._updates = int(archive.take('updates', (), np.int64, (1, 2**31)))
+        self._shadow, self._frames_lost = self.box, _LONG_AGO
+
+    def _look(self, frame: Frame, near: Box) -> _Sighting:
+        match = self._panel.match(frame, near)
+        pictures = portraits(frame, np.array([match.box, match.rival]))
+        evidence = (
+            match.support + self._memory.support(pictures[:1])[0] - _PRIOR_DOUBT - self._border_doubt(frame, match.box)
+        )
+        return _Sighting(match, pictures, evidence)
+
+    def _border_doubt(self, frame: Frame, box: Box) -> float:
+        inside = box.share_inside(frame.width, frame.height) / self._first_inside[0]
+        doubt = _OUTSIDE_DOUBT * (max(_SAFELY_INSIDE - inside, 0) + (inside < _LEAST_INSIDE))
+        if self._frames_lost > _GRACE_FRAMES:
+            clear = (
+                box.scaled(_BORDER_ZOOM, _BORDER_ZOOM).share_inside(frame.width, frame.height) / self._first_inside[1]
+            )
+            doubt += _BORDER_DOUBT * max(1 - clear, 0)
+        return doubt
+
+    def _search_on(self, frame: Frame, nearby: _Sighting, needed: float) -> _Sighting | None:
+        """Sweep the next few windows, and return the best find if a closer look bears it out."""
+        search = self._search = self._search or Search(frame, self._panel.layout, self.box)
+        finds = [self._panel.vote(frame, search.next_place(), sweeping=True) for _ in range(self.config.search_windows)]
+        if not finds:
+            return None
+        remembered = self._memory.support(portraits(frame, np.array([find.box for find in finds])))
+        promise = [
+            find.support + part - search.toll(find.box, self._frames_lost) for find, part in zip(finds, remembered)
+        ]
+        found = self._look(frame, finds[promise.index(max(promise))].box)
+        spare = found.evidence - search.toll(found.match.box, self._frames_lost)
+        return found if spare > max(needed, nearby.evidence + _JUMP_MARGIN) else None
+
+    def _measure_velocity(self, box: Box) -> None:
+        if not self._frames_lost:
+            (x, y), (old_x, old_y), (vx, vy) = box.centre, self._shadow.centre, self._velocity
+            self._velocity = (vx + _VELOCITY_RATE * (x - old_x - vx), vy + _VELOCITY_RATE * (y - old_y - vy))
+
+    def _estimate(self, state: State, evidence: float) -> Estimate:
+        templates = self._memory.templates
+        details = {'evidence': evidence, 'colour_weight': self._panel.views[1].weight, 'frames_lost': self._frames_lost}
+        learning = Learning(
+            state is State.TRACKING, self._updates, len(templates.positives), len(templates.negatives), details
+        )
+        confidence = 0.5 + 0.5 * math.tanh((_CONFIDENCE_SLOPE * evidence + _CONFIDENCE_OFFSET) / 2)
+        return Estimate(None if state is State.LOST else self._shadow, confidence, state, learning)

@@ -1,0 +1,1 @@
+"""TLD: tracking, learning and detection (Kalal, Matas, Mikolajczyk: CVPR 2010, PAMI 2012)."""

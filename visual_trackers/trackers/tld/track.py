@@ -1,0 +1,147 @@
+"""TLD's frame loop: flow and detector each propose, the integrator decides, and valid trajectories teach."""
+
+import math
+
+import numpy as np
+
+from visual_trackers.core.archive import Archive
+from visual_trackers.core.box import Box
+from visual_trackers.core.estimate import Estimate, Learning, State
+from visual_trackers.core.frame import Array, Frame
+from visual_trackers.core.tracker import Track
+from visual_trackers.features.median_flow import MedianFlow
+from visual_trackers.features.overlap import overlaps
+from visual_trackers.features.portraits import portraits
+from visual_trackers.features.pyramid import Pyramid
+from visual_trackers.learning.templates import relative_similarity
+from visual_trackers.trackers.parts.geometry import BoxBounds
+from visual_trackers.trackers.tld.config import TldConfig
+from visual_trackers.trackers.tld.detector import Detector, Scan
+from visual_trackers.trackers.tld.experts import Experts
+from visual_trackers.trackers.tld.grid import ScanningGrid, tile_around
+from visual_trackers.trackers.tld.validation import Validation
+
+_STAGES = ('windows', 'after_variance', 'after_ferns', 'detections')
+_NEAR_REACH = 12
+_NEAR_STEP = 1.084
+_MOST_WINDOWS = 12
+_MOST_WINDOWS_LOST = 40
+_LEAST_CORRELATION = 0.32
+_SIMILAR_TO_FLOW_ON = 0.31
+_NEAR_PLACE = 0.5
+_SAME_PLACE = 0.62
+_JUMP_MARGIN = 0.024
+_LONE_MARGIN = 0.043
+_FLOW_WEIGHT = 2.8
+
+
+class TldTrack(Track[TldConfig]):
+    """Follows a target by flow, and finds it anywhere by a detector that learns as it goes."""
+
+    def __init__(self, config: TldConfig, frame: Frame, box: Box) -> None:
+        super().__init__(config, frame, box)
+        self.detector = Detector(config)
+        self._experts = Experts(self.detector, box, config.seed)
+        self._validation = Validation(config.validation, frame, box)
+        self._grid = ScanningGrid(frame, box)
+        self._bounds = BoxBounds(frame, box)
+        self._flow = MedianFlow()
+        self._flow.start(frame, box)
+        self._held = True
+        self._updates = 1
+        tiles = [tile_around(box, 2 * _NEAR_REACH), *self._grid.next_tiles(box, config.windows_lost)]
+        self._experts.teach_first_frame(Pyramid(frame), box, tiles)
+
+    def update(self, frame: Frame) -> Estimate:
+        """Find the target in the next frame."""
+        pyramid, config, templates = Pyramid(frame), self.config, self.detector.templates
+        flowed = self._flow.follow(frame)
+        if flowed and self._bounds.has_left(flowed):
+            flowed = None
+        self.scan = scan = self._scan(pyramid, flowed)
+        box = self._integrate(frame, flowed, scan)
+        similarity, lessons = 0.0, []
+        if box := box and self._bounds.confine(box):
+            target, early_target, background = templates.correlations(portraits(frame, np.array([box])))[:, 0].tolist()
+            similarity = relative_similarity(target, background) * (target > _LEAST_CORRELATION)
+        if box and similarity:
+            conservative = relative_similarity(early_target, background)
+            lessons = self._validation.approve(
+                frame, box, similarity, conservative, lambda: self._experts.lesson(pyramid, box, scan)
+            )
+        else:
+            self._validation.interrupt()
+        for lesson in lessons:
+            self._experts.teach(lesson, config.experts)
+        self._updates += bool(lessons)
+        self._held = bool(lessons) or similarity > (config.lost_threshold if self._held else config.found_threshold)
+        self.box = box if box and self._held else self.box
+        self._flow.start(frame, box if similarity > _SIMILAR_TO_FLOW_ON else None)
+        state = State.TRACKING if lessons else State.UNCERTAIN if self._held else State.LOST
+        confidence = 1 / (1 + math.exp(15 * (config.lost_threshold - similarity)))
+        return Estimate(
+            self.box if self._held else None,
+            confidence if self._held else confidence / 2,
+            state,
+            self._learning(bool(lessons), scan),
+        )
+
+    def memories(self) -> dict[str, Array]:
+        """Return the detector."""
+        return {
+            'updates': np.array(self._updates, np.int64),
+            'first_patch': self._validation.first_patch,
+            **self.detector.memories(),
+        }
+
+    def recall(self, archive: Archive) -> None:
+        """Take over a stored detector, and search with it."""
+        self.detector.recall(archive)
+        archive.fill('first_patch', self._validation.first_patch, (-1, 1))
+        self._updates = int(archive.take('updates', (), np.int64, (1, 2**31)))
+        self._held = False
+        self._flow = MedianFlow()
+        self._grid.restart(self.box)
+
+    def _scan(self, pyramid: Pyramid, flowed: Box | None) -> Scan:
+        """Scan round the box, and as much of the rest of the grid as the budget allows."""
+        config, following = self.config, self._held and flowed
+        if self._held and not flowed:
+            self._grid.restart(self.box)
+        near = [
+            tile_around((flowed or self.box).scaled(zoom, zoom), _NEAR_REACH)
+            for zoom in (1, _NEAR_STEP, 1 / _NEAR_STEP)
+        ]
+        far = self._grid.next_tiles(self.box, config.windows_held if following else config.windows_lost)
+        return self.detector.scan(
+            pyramid, near + far, _MOST_WINDOWS if following else _MOST_WINDOWS_LOST, config.fern_threshold
+        )
+
+    def _integrate(self, frame: Frame, flowed: Box | None, scan: Scan) -> Box | None:
+        """Jump to a lone detection that beats the flow's box, or else pull that box towards better detections on it."""
+        templates = self.detector.templates
+        if not len(boxes := scan.boxes):
+            return flowed
+        scores = templates.similarity(scan.portraits, conservative=True)
+        own = templates.similarity(portraits(frame, np.array([flowed])), conservative=True)[0] if flowed else 0.0
+        on_flow = overlaps(boxes, flowed) > _SAME_PLACE if flowed else np.zeros(len(boxes), bool)
+        if (rivals := (scan.similarities > templates.threshold) & ~on_flow & (scores > own + _JUMP_MARGIN)).any():
+            best = np.where(rivals, scores, 0).argmax()
+            together = overlaps(boxes, boxes[best]) > 0.5
+            if scores[rivals & ~together].max(initial=0) < scores[best] - _LONE_MARGIN:
+                self._validation.interrupt()
+                return Box(*np.average(boxes[together], axis=0, weights=np.exp(30 * (scores[together] - 1))).tolist())
+        better = boxes[(scores > own) & (overlaps(boxes, flowed or self.box) > _NEAR_PLACE)]
+        return flowed and Box(
+            *((_FLOW_WEIGHT * np.array(flowed) + better.sum(axis=0)) / (_FLOW_WEIGHT + len(better))).tolist()
+        )
+
+    def _learning(self, learned: bool, scan: Scan) -> Learning:
+        templates, corrections = self.detector.templates, self._experts.corrections
+        figures = {
+            'valid': self._validation.valid,
+            'p_corrections': corrections.positive,
+            'n_corrections': corrections.negative,
+        }
+        details = {name: float(value) for name, value in (*figures.items(), *zip(_STAGES, scan.stages))}
+        return Learning(learned, self._updates, len(templates.positives), len(templates.negatives), details)

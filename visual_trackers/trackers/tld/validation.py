@@ -1,0 +1,46 @@
+"""The two papers' rules for when a trajectory is trusted to teach the detector."""
+
+from collections import deque
+from collections.abc import Callable
+
+from visual_trackers.core.box import Box
+from visual_trackers.core.frame import Array, Frame
+from visual_trackers.features.thumbnails import thumbnail
+from visual_trackers.trackers.tld.experts import Lesson
+
+_FIRST_PATCH_CORRELATION = 0.8
+_LONGEST_WAIT = 40
+_SIMILAR_TO_BEGIN = 0.551
+_SIMILAR_TO_GO_ON = 0.485
+_SIMILAR_TO_EARLY = 0.43
+_SIMILAR_ALONE = 0.55
+
+
+class Validation:
+    """`first_patch` (CVPR 2010): lessons wait until the tracked patch correlates with the first one by over 80%.
+
+    `similarity` (PAMI 2012): a trajectory that once matched the model well stays valid until it looks like background.
+    """
+
+    def __init__(self, rule: str, frame: Frame, first: Box) -> None:
+        self.valid = True
+        self.first_patch: Array = thumbnail(frame, first)
+        self._rule = rule
+        self._waiting: deque[Lesson] = deque(maxlen=_LONGEST_WAIT)
+
+    def interrupt(self) -> None:
+        """End the trajectory, discarding what was not validated."""
+        self.valid = False
+        self._waiting.clear()
+
+    def approve(
+        self, frame: Frame, box: Box, relative: float, conservative: float, lesson: Callable[[], Lesson]
+    ) -> list[Lesson]:
+        """Extend the trajectory by a box of these similarities, and return the lessons that may now be learned."""
+        if self._rule == 'first_patch':
+            self.valid = bool(thumbnail(frame, box) @ self.first_patch > _FIRST_PATCH_CORRELATION)
+            self._waiting.append(lesson())
+            return [self._waiting.popleft() for _ in range(len(self._waiting) * self.valid)]
+        going_on = relative > _SIMILAR_TO_GO_ON and max(conservative - _SIMILAR_TO_EARLY, relative - _SIMILAR_ALONE) > 0
+        self.valid = going_on if self.valid else conservative > _SIMILAR_TO_BEGIN
+        return [lesson()] if self.valid else []
