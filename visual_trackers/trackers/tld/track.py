@@ -28,6 +28,8 @@ _MOST_WINDOWS = 12
 _MOST_WINDOWS_LOST = 40
 _LEAST_CORRELATION = 0.32
 _SIMILAR_TO_FLOW_ON = 0.31
+_DOUBT_A_FRAME = 0.001
+_EARLY_SHARE = 0.3
 _NEAR_PLACE = 0.5
 _SAME_PLACE = 0.62
 _JUMP_MARGIN = 0.024
@@ -48,6 +50,7 @@ class TldTrack(Track[TldConfig]):
         self._flow = MedianFlow()
         self._flow.start(frame, box)
         self._held = True
+        self._doubtful_frames = 0
         self._updates = 1
         tiles = [tile_around(box, 2 * _NEAR_REACH), *self._grid.next_tiles(box, config.windows_lost)]
         self._experts.teach_first_frame(Pyramid(frame), box, tiles)
@@ -60,7 +63,7 @@ class TldTrack(Track[TldConfig]):
             flowed = None
         self.scan = scan = self._scan(pyramid, flowed)
         box = self._integrate(frame, flowed, scan)
-        similarity, lessons = 0.0, []
+        similarity, conservative, lessons = 0.0, 0.0, []
         if box := box and self._bounds.confine(box):
             target, early_target, background = templates.correlations(portraits(frame, np.array([box])))[:, 0].tolist()
             similarity = relative_similarity(target, background) * (target > _LEAST_CORRELATION)
@@ -74,7 +77,10 @@ class TldTrack(Track[TldConfig]):
         for lesson in lessons:
             self._experts.teach(lesson, config.experts)
         self._updates += bool(lessons)
-        self._held = bool(lessons) or similarity > (config.lost_threshold if self._held else config.found_threshold)
+        self._doubtful_frames = 0 if lessons else self._doubtful_frames + 1
+        needed = min(config.lost_threshold + _DOUBT_A_FRAME * self._doubtful_frames, config.found_threshold)
+        similarity += _EARLY_SHARE * (conservative - similarity) * (similarity > 0)
+        self._held = bool(lessons) or similarity > (needed if self._held else config.found_threshold)
         self.box = box if box and self._held else self.box
         self._flow.start(frame, box if similarity > _SIMILAR_TO_FLOW_ON else None)
         state = State.TRACKING if lessons else State.UNCERTAIN if self._held else State.LOST

@@ -12,20 +12,23 @@ _FIRST_PATCH_CORRELATION = 0.8
 _LONGEST_WAIT = 40
 _SIMILAR_TO_BEGIN = 0.551
 _SIMILAR_TO_GO_ON = 0.485
-_SIMILAR_TO_EARLY = 0.43
-_SIMILAR_ALONE = 0.55
+_MOST_DROP = 0.07
+_USUAL_RATE = 0.05
+_MOST_USUAL = 0.65
 
 
 class Validation:
     """`first_patch` (CVPR 2010): lessons wait until the tracked patch correlates with the first one by over 80%.
 
-    `similarity` (PAMI 2012): a trajectory that once matched the model well stays valid until it looks like background.
+    `similarity` (PAMI 2012): a trajectory that once matched the model well stays valid until it looks like background,
+    or its likeness to the early templates drops suddenly, as when the flow slips onto an occluder.
     """
 
     def __init__(self, rule: str, frame: Frame, first: Box) -> None:
         self.valid = True
         self.first_patch: Array = thumbnail(frame, first)
         self._rule = rule
+        self._usual = _SIMILAR_TO_BEGIN
         self._waiting: deque[Lesson] = deque(maxlen=_LONGEST_WAIT)
 
     def interrupt(self) -> None:
@@ -41,6 +44,7 @@ class Validation:
             self.valid = bool(thumbnail(frame, box) @ self.first_patch > _FIRST_PATCH_CORRELATION)
             self._waiting.append(lesson())
             return [self._waiting.popleft() for _ in range(len(self._waiting) * self.valid)]
-        going_on = relative > _SIMILAR_TO_GO_ON and max(conservative - _SIMILAR_TO_EARLY, relative - _SIMILAR_ALONE) > 0
+        going_on = relative > _SIMILAR_TO_GO_ON and conservative > self._usual - _MOST_DROP
         self.valid = going_on if self.valid else conservative > _SIMILAR_TO_BEGIN
+        self._usual += _USUAL_RATE * (min(conservative, _MOST_USUAL) - self._usual) * self.valid
         return [lesson()] if self.valid else []
