@@ -65,7 +65,10 @@ class Box(NamedTuple):
 
     def share_inside(self, image_width: int, image_height: int) -> float:
         """Return the part of the box's area that lies on an image."""
-        return self.intersection(Box(0, 0, image_width, image_height)) / (self.width * self.height)
+        x, y, width, height = self
+        if x >= 0 and y >= 0 and x + width <= image_width and y + height <= image_height:
+            return 1.0
+        return self.intersection(Box(0, 0, image_width, image_height)) / (width * height)
 
     def __str__(self) -> str:
         return ','.join(f'{value:g}' for value in self)

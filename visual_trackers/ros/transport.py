@@ -22,4 +22,6 @@ def image_transport_environment() -> dict[str, str]:
     )
     if chosen or os.environ.get('ROS_LOCALHOST_ONLY') == '1':
         return {}
-    return dict.fromkeys(PROFILE_VARIABLES, str(shared_file('config/fastdds_images.xml')))
+    # Fast DDS 3 renamed the variable, and reports errors if both are set.
+    renamed = os.environ.get('ROS_DISTRO') not in ('humble', 'iron', 'jazzy')
+    return {PROFILE_VARIABLES[renamed]: str(shared_file('config/fastdds_images.xml'))}

@@ -15,7 +15,7 @@ class CskConfig(CirculantConfig):
     """CSK's defaults."""
 
     window: float = 2.3
-    cells: int = 32
+    cells: int = 24
     label_width: float = 0.0625
     kernel_sigma: float = 0.165
     regularisation: float = 0.025

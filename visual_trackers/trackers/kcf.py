@@ -18,7 +18,7 @@ class KcfConfig(CirculantConfig):
     """KCF's defaults, and its scale search."""
 
     full_hog: bool = parameter(False, "Use all of the paper's 31 HOG channels, not just the 9 unsigned ones.")
-    scale_step: float = parameter(1.08, 'Ratio between the sizes that are compared.', (1.01, 1.2))
+    scale_step: float = parameter(1.12, 'Ratio between the sizes that are compared.', (1.01, 1.2))
     scale_learning_rate: float = parameter(0.02, 'Weight of each new frame in the scale model.', (0, 1), live=True)
 
 

@@ -84,9 +84,8 @@ class CirculantTrack(LocalTrack[CirculantConfigT]):
         self._peak = peak = find_peak(self._regression.respond(self._sample(frame, near)))
         rows, columns = self._window.shape
         across, down = self._stretch
-        return near.moved(peak.dx * near.width * across / columns, peak.dy * near.height * down / rows), self.score(
-            peak
-        )
+        box = near.moved(peak.dx * near.width * across / columns, peak.dy * near.height * down / rows)
+        return box, self.score(peak)
 
     def learn(self, frame: Frame, box: Box) -> None:
         """Blend in the window round the box."""
