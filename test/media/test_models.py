@@ -1,4 +1,7 @@
 import json
+import subprocess
+import sys
+import time
 import zipfile
 
 import numpy as np
@@ -96,3 +99,16 @@ def test_saving_replaces_only_a_model(saved, tmp_path):
         save_target(saved[0], tmp_path / 'model', label)
     assert (notes.read_text(), load_target(tmp_path / 'model')[1]) == ('mine', 'new')
     assert {path.name for path in tmp_path.iterdir()} == {'notes.txt', 'model'}
+
+
+def test_a_kill_during_a_save_leaves_a_whole_file(saved, tmp_path):
+    program = (
+        'import sys; from visual_trackers.media.target_file import *; tracker, label = load_target(sys.argv[1])\n'
+        'while True: save_target(tracker, "model", label); print(flush=True)'
+    )
+    for delay in (0.001, 0.013):
+        with subprocess.Popen([sys.executable, '-c', program, saved[1]], cwd=tmp_path, stdout=subprocess.PIPE) as saver:
+            saver.stdout.readline()
+            time.sleep(delay)
+            saver.kill()
+        assert load_target(tmp_path / 'model')[1] == 'mug'

@@ -2,11 +2,13 @@ import pytest
 from geometry_msgs.msg import Point, PointStamped
 
 from footage import START, centre_error, drift, picture
+from screen import needs_screen, private_screen
 from visual_trackers import State, srv
 from visual_trackers.core.detection import Detection
 from visual_trackers.media.messages import box_of
 from visual_trackers.ros.bridge_node import BridgeNode
 from visual_trackers.ros.click_node import ClickNode
+from visual_trackers.ros.local import node_process
 from visual_trackers.ros.tracker_node import TrackerNode
 
 
@@ -72,3 +74,18 @@ def test_the_bridge_hands_over_the_wanted_class_once_and_publishes_tracks(rig):
     assert {(one.id, one.label) for one in rig.results} == {(1, 'mug')}
     ((box, _, label),) = vision.detections_of(tracks[-1])
     assert (tracks[-1].detections[0].id, label, box.iou(boxes[-1]) > 0.9) == ('1', 'mug', True)
+
+
+@needs_screen
+def test_a_box_dragged_in_the_window_becomes_the_target(rig):
+    rig.add_tracker()
+    with (
+        private_screen() as screen,
+        node_process('window_node', {}, 100, [f'__ns:={rig.namespace}'], env=screen.environment),
+    ):
+        window = screen.window('tracker')
+        for _ in range(30):
+            rig.show(picture())
+        screen.drag(window, (148, 120), (100, 80))
+        assert rig.wait(lambda: rig.show(picture()), 10)
+    assert box_of(rig.results[-1].box) == pytest.approx(START, abs=2)

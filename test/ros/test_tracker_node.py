@@ -156,3 +156,18 @@ def test_parameters_are_checked_and_live_ones_apply(rig):
     assert rig.show(picture(), 1)[0].state == State.TRACKING
     assert rig.set('kcf.learn_threshold', 1).successful
     assert rig.show(cv2.blur(picture(), (15, 15)), 1)[0].state == State.UNCERTAIN
+
+
+def test_a_thousand_initialisations_each_get_a_new_id(rig):
+    rig.add_tracker()
+    first = rig.start_target()
+    answers = [rig.init(START.scaled(0.3 + index % 17 / 10, 0.3 + index % 13 / 10)) for index in range(1000)]
+    assert [answer.id for answer in answers] == list(range(first + 1, first + 1001))
+    assert [(one.id, one.state) for one in rig.show(picture(), 1)] == [(first + 1000, State.TRACKING)]
+
+
+def test_a_change_of_resolution_rescales_the_box(rig):
+    rig.add_tracker()
+    rig.start_target()
+    (result,) = rig.show(picture().repeat(2, 0).repeat(2, 1), 1)
+    assert (result.image_width, result.box.x, result.box.width) == pytest.approx((640, 200, 96), abs=3)

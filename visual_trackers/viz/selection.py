@@ -57,9 +57,8 @@ class BoxWindow:
         key = cv2.waitKey(15)
         if cv2.getWindowProperty(self._title, cv2.WND_PROP_VISIBLE) == 0:
             return None, ESCAPE
-        return self._dragged.pop(0).zoomed(1 / zoom, 1 / zoom) if self._dragged else None, chr(
-            key & 255
-        ) if key > 0 else ''
+        box = self._dragged.pop(0).zoomed(1 / zoom, 1 / zoom) if self._dragged else None
+        return box, chr(key & 255) if key > 0 else ''
 
     def close(self) -> None:
         """Take the window off the screen."""
