@@ -14,7 +14,7 @@
       # Side of the search window, in target sizes. (1.5 to 5)
       window: 2.3
       # Working resolution: cells along a side of a square window. (12 to 128)
-      cells: 32
+      cells: 24
       # Deviation of the Gaussian label, in target sizes. (0.01 to 0.5)
       label_width: 0.0625
       # Kernel of the ridge regression. (linear, polynomial, gaussian)

@@ -20,16 +20,16 @@
       # How fast the box's edges move to a clear colour outline. (0 to 0.5)
       outline_gain: 0.11
       # Share of the recent velocity that is expected to go on. (0 to 1)
-      momentum: 0.71
+      momentum: 0.78
       # Share of a vote that is lost far from the expected place. (0 to 1)
       distance_penalty: 0.51
       # Most views of the target remembered, and most distracters. (1 to 1000)
       templates: 60
       # Evidence below which the target is uncertain, and nothing is learned. (-20 to 20)
-      learn_threshold: -0.581
+      learn_threshold: -0.58
       # Running evidence below which the target is lost. (-20 to 20)
       lost_threshold: -1.5
       # Evidence that ends a loss. (-20 to 20)
-      found_threshold: 0.689
+      found_threshold: 0.84
       # Windows searched in each frame while the target is in doubt. (0 to 500)
       search_windows: 6

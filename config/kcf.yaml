@@ -32,6 +32,6 @@
       # Use all of the paper's 31 HOG channels, not just the 9 unsigned ones. (true or false)
       full_hog: false
       # Ratio between the sizes that are compared. (1.01 to 1.2)
-      scale_step: 1.08
+      scale_step: 1.12
       # Weight of each new frame in the scale model. (0 to 1)
       scale_learning_rate: 0.02

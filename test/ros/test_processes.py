@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -110,3 +111,9 @@ def test_nodes_share_a_process(rig):
 def test_the_latency_benchmark_gets_its_answers():
     warm_up(DEFAULT_TRACKER)
     assert all(len(delays(Load(320, 240, targets, 10, 10), DEFAULT_TRACKER, True)) > 5 for targets in (0, 2))
+
+
+def test_the_node_runs_without_a_writable_home(rig):
+    homeless = {name: value for name, value in os.environ.items() if name not in ('ROS_HOME', 'ROS_LOG_DIR')}
+    with node_process('tracker_node', {}, 150, [f'__ns:={rig.namespace}'], env={**homeless, 'HOME': '/dev/null'}):
+        assert rig.state() == 'active'

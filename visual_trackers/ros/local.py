@@ -16,6 +16,7 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
+from visual_trackers.ros.process import log_arguments
 from visual_trackers.ros.transport import image_transport_environment
 
 
@@ -65,7 +66,7 @@ class Client:
 
     def __init__(self, name: str, namespace: str = '') -> None:
         self.context = rclpy.Context()
-        self.context.init(args=[])
+        self.context.init(args=log_arguments())
         self.node = Node(name, namespace=namespace, context=self.context)
         self.executor = SingleThreadedExecutor(context=self.context)
         self.executor.add_node(self.node)

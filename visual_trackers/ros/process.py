@@ -3,15 +3,20 @@
 import ctypes
 import platform
 import signal
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import rclpy
+import rclpy.logging
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from threadpoolctl import threadpool_limits
 
+from visual_trackers.core.errors import FileError
+from visual_trackers.media.files import prepare_folder
 from visual_trackers.ros.managed import ManagedNode
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
@@ -25,7 +30,16 @@ def tune_allocator() -> None:
         mallopt(_M_TRIM_THRESHOLD, 256 * 2**20)
 
 
-def run_nodes(*factories: Callable[[], ManagedNode[Any]], arguments: Sequence[str] | None = None) -> int:
+def log_arguments() -> list[str]:
+    """Return the ROS arguments that keep the log to the console and /rosout, if its folder cannot be written."""
+    try:
+        prepare_folder(Path(rclpy.logging.get_logging_directory()))
+    except (FileError, RuntimeError):
+        return ['--ros-args', '--disable-external-lib-logs']
+    return []
+
+
+def run_nodes(*factories: Callable[[], ManagedNode[Any]]) -> int:
     """Spin nodes on one executor until SIGINT, SIGTERM or one of them finishes. Return the exit status."""
     tune_allocator()
     stopping = spinning = False
@@ -42,7 +56,7 @@ def run_nodes(*factories: Callable[[], ManagedNode[Any]], arguments: Sequence[st
                 signal.signal(number, stop)
             # The matrices are small, and idle BLAS threads spin on cores that the robot needs.
             stack.enter_context(threadpool_limits(1))
-            rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+            rclpy.init(args=sys.argv + log_arguments(), signal_handler_options=SignalHandlerOptions.NO)
             stack.callback(rclpy.try_shutdown)
             executor = SingleThreadedExecutor()
             nodes = []

@@ -17,14 +17,14 @@ class FusionConfig(TrackerConfig):
     co_teaching: float = parameter(3.0, 'Extra weight of background that fools the other view.', (0, 5))
     aspect_gain: float = parameter(0.56, 'Share of an estimated change of shape that is applied.', (0, 1.5))
     outline_gain: float = parameter(0.11, "How fast the box's edges move to a clear colour outline.", (0, 0.5))
-    momentum: float = parameter(0.71, 'Share of the recent velocity that is expected to go on.', (0, 1), live=True)
+    momentum: float = parameter(0.78, 'Share of the recent velocity that is expected to go on.', (0, 1), live=True)
     distance_penalty: float = parameter(0.51, 'Share of a vote that is lost far from the expected place.', (0, 1))
     templates: int = parameter(60, 'Most views of the target remembered, and most distracters.', (1, 1000))
     learn_threshold: float = parameter(
-        -0.581, 'Evidence below which the target is uncertain, and nothing is learned.', (-20, 20), live=True
+        -0.58, 'Evidence below which the target is uncertain, and nothing is learned.', (-20, 20), live=True
     )
     lost_threshold: float = parameter(-1.5, 'Running evidence below which the target is lost.', (-20, 20), live=True)
-    found_threshold: float = parameter(0.689, 'Evidence that ends a loss.', (-20, 20), live=True)
+    found_threshold: float = parameter(0.84, 'Evidence that ends a loss.', (-20, 20), live=True)
     search_windows: int = parameter(
         6, 'Windows searched in each frame while the target is in doubt.', (0, 500), live=True
     )

@@ -12,9 +12,9 @@ from visual_trackers.learning.pn import PnLearner
 from visual_trackers.learning.templates import NearestNeighbour
 
 _KNOWN_TARGET = 0.8
-_KNOWN_DISTRACTER = 0.332
+_KNOWN_DISTRACTER = 0.26
 _TARGET_SUPPORT = 3.0
-_DISTRACTER_DOUBT = 2.6
+_DISTRACTER_DOUBT = 3.1
 _RECENT_SUPPORT = 4.9
 _SURPRISE_DOUBT = 0.7
 _SURPRISE_FLOOR = 0.07

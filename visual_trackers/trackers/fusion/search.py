@@ -10,8 +10,8 @@ from visual_trackers.trackers.parts.sweep import sweep
 
 _OTHER_ZOOMS = (1.35, 0.74, 1.8, 1.35, 0.74, 0.55)
 _WINDOW_OVERLAP = 0.73
-_FAR_TOLL = 3.6
-_NEAR_SQUARED = 2.0
+_FAR_TOLL = 4.4
+_NEAR_SQUARED = 1.6
 _SPREAD_A_FRAME = 0.37
 _ZOOM_TOLL = 0.77
 

@@ -15,11 +15,12 @@ from visual_trackers.core.tracker import Track
 from visual_trackers.features.portraits import portraits
 from visual_trackers.trackers.fusion.config import FusionConfig
 from visual_trackers.trackers.fusion.memory import Memory
+from visual_trackers.trackers.fusion.motion import Motion
 from visual_trackers.trackers.fusion.panel import Match, Panel
 from visual_trackers.trackers.fusion.search import Search
 
 # Evidence, which is roughly the log odds that a box is on the target.
-_PRIOR_DOUBT = 5.3
+_PRIOR_DOUBT = 5.1
 _SEARCH_BELOW = 0.83
 _JUMP_MARGIN = 1.4
 _MEMORISE_ABOVE = 3.5
@@ -31,14 +32,13 @@ _GRACE_FRAMES = 6.5
 _LEAST_INSIDE = 0.52
 _SAFELY_INSIDE = 0.75
 _OUTSIDE_DOUBT = 15.0
-_BORDER_DOUBT = 12.0
+_BORDER_DOUBT = 18.0
 _BORDER_ZOOM = 1.6
-_VELOCITY_RATE = 0.33
 _MEMORISING_GAP = 3
 _LONG_AGO = 1000
 # From evidence to the probability of an overlap above one half, fitted by logistic regression.
 _CONFIDENCE_SLOPE = 0.42
-_CONFIDENCE_OFFSET = -0.64
+_CONFIDENCE_OFFSET = -0.7
 
 
 class _Sighting(NamedTuple):
@@ -56,7 +56,7 @@ class FusionTrack(Track[FusionConfig]):
         self._memory = Memory(frame, box, config.templates)
         self._search: Search | None = None
         self._shadow = box
-        self._velocity = (0.0, 0.0)
+        self._motion = Motion()
         self._belief = _MOST_CARRIED
         self._frames_lost = 0
         self._updates = 1
@@ -66,28 +66,27 @@ class FusionTrack(Track[FusionConfig]):
 
     def update(self, frame: Frame) -> Estimate:
         """Find the target in the next frame."""
-        config, (vx, vy) = self.config, self._velocity
-        sighting = self._look(frame, self._shadow.moved(config.momentum * vx, config.momentum * vy))
+        config = self.config
+        expected = self._motion.expect(self._shadow, config.momentum)
         needed = config.found_threshold * min((self._frames_lost + 1) / _GRACE_FRAMES, 1)
-        if sighting.evidence < (needed if self._frames_lost else _SEARCH_BELOW) and (
-            better := self._search_on(frame, sighting, needed)
-        ):
-            sighting, self._shadow, self._velocity = better, better.match.box, (0.0, 0.0)
-        evidence = sighting.evidence
+        match, pictures, evidence = self._find(frame, expected, needed)
         self._belief = min(evidence + (0 if self._frames_lost else _CARRIED_SHARE * self._belief), _MOST_CARRIED)
         if evidence < needed if self._frames_lost else self._belief < config.lost_threshold:
-            self._frames_lost, self._velocity = self._frames_lost + 1, (0.0, 0.0)
-            self._shadow = sighting.match.box if evidence > -_SHADOW_DOUBT else self.box
+            self._frames_lost += 1
+            self._motion.coast()
+            fallback = expected if self._frames_lost < _GRACE_FRAMES else self.box
+            self._shadow = match.box if evidence > -_SHADOW_DOUBT else fallback
             return self._estimate(State.LOST, min(evidence, -1.0))
-        self._measure_velocity(sighting.match.box)
-        self._frames_lost, self._shadow = 0, sighting.match.box
-        self._memory.follow(sighting.pictures, evidence >= config.learn_threshold)
+        if not self._frames_lost:
+            self._motion.measure(self._shadow, match.box)
+        self._frames_lost, self._shadow = 0, match.box
+        self._memory.follow(pictures, evidence >= config.learn_threshold)
         if evidence < config.learn_threshold:
             return self._estimate(State.UNCERTAIN, evidence)
-        self.box = self._shadow = self._panel.learn(frame, sighting.match)
+        self.box = self._shadow = self._panel.learn(frame, match)
         self._search, self._updates = None, self._updates + 1
         if evidence > _MEMORISE_ABOVE and self._updates % _MEMORISING_GAP == 0:
-            self._memory.learn(sighting.pictures)
+            self._memory.learn(pictures)
         return self._estimate(State.TRACKING, evidence)
 
     def memories(self) -> dict[str, Array]:
@@ -102,6 +101,19 @@ class FusionTrack(Track[FusionConfig]):
         self._memory.recall(archive)
         self._updates = int(archive.take('updates', (), np.int64, (1, 2**31)))
         self._shadow, self._frames_lost = self.box, _LONG_AGO
+
+    def _find(self, frame: Frame, expected: Box, needed: float) -> _Sighting:
+        """Look where the target is expected, and further afield if that is not convincing."""
+        nearby = self._look(frame, expected)
+        if self._frames_lost < _GRACE_FRAMES:
+            nearby = nearby._replace(evidence=nearby.evidence - self._motion.surprise(expected, nearby.match.box))
+        if nearby.evidence >= (needed if self._frames_lost else _SEARCH_BELOW):
+            return nearby
+        self._panel.bystanders.follow(nearby.match.ballot)
+        if better := self._search_on(frame, nearby, needed):
+            self._shadow = better.match.box
+            self._motion.stop()
+        return better or nearby
 
     def _look(self, frame: Frame, near: Box) -> _Sighting:
         match = self._panel.match(frame, near)
@@ -134,11 +146,6 @@ class FusionTrack(Track[FusionConfig]):
         found = self._look(frame, finds[promise.index(max(promise))].box)
         spare = found.evidence - search.toll(found.match.box, self._frames_lost)
         return found if spare > max(needed, nearby.evidence + _JUMP_MARGIN) else None
-
-    def _measure_velocity(self, box: Box) -> None:
-        if not self._frames_lost:
-            (x, y), (old_x, old_y), (vx, vy) = box.centre, self._shadow.centre, self._velocity
-            self._velocity = (vx + _VELOCITY_RATE * (x - old_x - vx), vy + _VELOCITY_RATE * (y - old_y - vy))
 
     def _estimate(self, state: State, evidence: float) -> Estimate:
         templates = self._memory.templates
