@@ -76,6 +76,13 @@ def test_fusion_does_not_leave_with_a_stranger():
     assert {one.state for one in follow('fusion', images, START)[33:]} == {State.LOST}
 
 
+def test_fusion_does_not_jump_to_a_twin_that_stood_beside_the_target():
+    images = [picture() for _ in range(20)] + [picture(None) for _ in range(10)]
+    for image in images:
+        paste(image, texture(48, 40, 10, seed=0), START.moved(64, 0))
+    assert {one.state for one in follow('fusion', images, START)[20:]} == {State.LOST}
+
+
 def test_a_view_can_be_added_without_touching_the_others(monkeypatch):
     class Abstainer:
         weight, lessons = 1.0, 0

@@ -16,6 +16,7 @@ from visual_trackers.features.portraits import portraits
 from visual_trackers.trackers.fusion.config import FusionConfig
 from visual_trackers.trackers.fusion.memory import Memory
 from visual_trackers.trackers.fusion.motion import Motion
+from visual_trackers.trackers.fusion.neighbour import Neighbour
 from visual_trackers.trackers.fusion.panel import Match, Panel
 from visual_trackers.trackers.fusion.search import Search
 
@@ -56,6 +57,7 @@ class FusionTrack(Track[FusionConfig]):
         self._memory = Memory(frame, box, config.templates)
         self._search: Search | None = None
         self._shadow = box
+        self._neighbour = Neighbour()
         self._motion = Motion()
         self._belief = _MOST_CARRIED
         self._frames_lost = 0
@@ -84,6 +86,7 @@ class FusionTrack(Track[FusionConfig]):
         if evidence < config.learn_threshold:
             return self._estimate(State.UNCERTAIN, evidence)
         self.box = self._shadow = self._panel.learn(frame, match)
+        self._neighbour.see(match.box, match.rival, pictures)
         self._search, self._updates = None, self._updates + 1
         if evidence > _MEMORISE_ABOVE and self._updates % _MEMORISING_GAP == 0:
             self._memory.learn(pictures)
@@ -121,6 +124,7 @@ class FusionTrack(Track[FusionConfig]):
         evidence = (
             match.support + self._memory.support(pictures[:1])[0] - _PRIOR_DOUBT - self._border_doubt(frame, match.box)
         )
+        evidence -= self._neighbour.doubt(match.box, pictures[0])
         return _Sighting(match, pictures, evidence)
 
     def _border_doubt(self, frame: Frame, box: Box) -> float:
