@@ -18,6 +18,7 @@ from visual_trackers.cli.console import print_table
 from visual_trackers.core.frame import Array
 from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.video import video_writer
+from visual_trackers.ros.latency import Load, delays
 from visual_trackers.trackers import warm_up
 
 SIZES = ((320, 240), (1920, 1080), (3840, 2160))
@@ -72,8 +73,13 @@ def command_time(name: str, video: Path, box: Box) -> str:
     return f'{time.perf_counter() - started:.1f}'
 
 
+def node_time(name: str, size: tuple[int, int]) -> str:
+    """Return the median from publishing an image to receiving its result, at 15 Hz."""
+    return f'{1000 * np.median(delays(Load(*size, targets=1, rate=15, frames=45), name, tuned_camera=True)):.1f}'
+
+
 def main() -> None:
-    """Print a table for the API, the encodings and the command line."""
+    """Print a table for the API, the encodings, the command line and the node."""
     parser = begin(__doc__, needs_data=False)
     parser.add_argument('--tracker', nargs='+', default=TRACKER_NAMES)
     names = parser.parse_args().tracker
@@ -95,7 +101,11 @@ def main() -> None:
     for encoding in ('bgr8', 'rgb8', 'rgba8', 'mono8', 'mono16', 'yuyv', 'nv12', 'bayer_rggb8', 'jpeg'):
         stream = [encoded(image, encoding) for image in images]
         messages.append([encoding, *(message_time(name, stream) for name in names)])
-    for table in (api, messages, commands):
+    nodes = [
+        ['node', *names],
+        *([f'{size[0]}x{size[1]}', *(node_time(name, size) for name in names)] for size in SIZES),
+    ]
+    for table in (api, messages, commands, nodes):
         print_table(table)
 
 
