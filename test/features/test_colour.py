@@ -1,4 +1,3 @@
-import cv2
 import numpy as np
 import pytest
 
@@ -35,5 +34,3 @@ def test_median_flow_follows_a_jump_in_the_dark_and_fails_on_a_blank():
     flow.start(as_frame(picture() // 8), START)
     assert flow.follow(as_frame(picture(moved) // 8)).iou(moved) > 0.9
     assert flow.follow(as_frame(picture() * 0)) is None
-    zoomed = cv2.warpAffine(picture(), cv2.getRotationMatrix2D(START.centre, 0, 1.1), (320, 240))
-    assert 1.02 < flow.follow(as_frame(zoomed // 8)).width / START.width < 1.11

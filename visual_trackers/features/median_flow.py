@@ -16,7 +16,6 @@ _GRID_SHARE = 0.77
 _GUESS_CONTEXT = 1.3
 _GUESS_PRIOR = 0.34
 _MOST_ERROR = 6.8
-_ZOOM_GAIN = 0.5
 _NCC_SIDE = 7
 _LUCAS_KANADE = {
     'winSize': (12, 12),
@@ -58,12 +57,8 @@ class MedianFlow:
         )
         moved, found, _ = cv2.calcOpticalFlowPyrLK(before, after, points, points + guess, **_LUCAS_KANADE)
         returned, found_again, _ = cv2.calcOpticalFlowPyrLK(after, before, moved, moved - guess, **_LUCAS_KANADE)
-        dx, dy, zoom, error = _consensus(before, after, points, moved, returned, (found & found_again).ravel())
-        return (
-            None
-            if error > _MOST_ERROR
-            else box.moved(dx / across, dy / down).scaled(zoom**_ZOOM_GAIN, zoom**_ZOOM_GAIN)
-        )
+        dx, dy, error = _consensus(before, after, points, moved, returned, (found & found_again).ravel())
+        return None if error > _MOST_ERROR else box.moved(dx / across, dy / down)
 
     def _sample(self, frame: Frame) -> Array:
         """Return the region as uint8 of a standard brightness, which keeps detail in the dark."""
@@ -125,8 +120,8 @@ def _correlation(before: Array, after: Array, start: Array, end: Array) -> float
 @kernel
 def _consensus(
     before: Array, after: Array, points: Array, moved: Array, returned: Array, found: Array
-) -> tuple[float, float, float, float]:
-    """Return the median shift and zoom of the more reliable points, and the median forward-backward error."""
+) -> tuple[float, float, float]:
+    """Return the median shift of the more reliable points, and the median forward-backward error."""
     count = len(points)
     errors, correlations = np.full(count, 1e9), np.full(count, -1.0)
     for i in range(count):
@@ -134,16 +129,11 @@ def _consensus(
             errors[i] = np.hypot(returned[i, 0] - points[i, 0], returned[i, 1] - points[i, 1])
             correlations[i] = _correlation(before, after, points[i], moved[i])
     error, correlation = _median(errors), _median(correlations)
-    kept, dx, dy, ratios = np.empty(count, np.int64), np.empty(count), np.empty(count), np.empty(count * count)
-    held = pairs = 0
+    dx, dy, kept = np.empty(count), np.empty(count), 0
     for i in range(count):
         if found[i] and errors[i] <= error and correlations[i] >= correlation:
-            for j in kept[:held]:
-                old = (points[i, 0] - points[j, 0]) ** 2 + (points[i, 1] - points[j, 1]) ** 2
-                ratios[pairs] = ((moved[i, 0] - moved[j, 0]) ** 2 + (moved[i, 1] - moved[j, 1]) ** 2) / max(old, 1e-9)
-                pairs += 1
-            kept[held], dx[held], dy[held] = i, moved[i, 0] - points[i, 0], moved[i, 1] - points[i, 1]
-            held += 1
-    if held < 3:
-        return 0.0, 0.0, 1.0, 1e9
-    return _median(dx[:held]), _median(dy[:held]), min(max(_median(ratios[:pairs]) ** 0.5, 0.7), 1.4), error
+            dx[kept], dy[kept] = moved[i, 0] - points[i, 0], moved[i, 1] - points[i, 1]
+            kept += 1
+    if kept < 3:
+        return 0.0, 0.0, 1e9
+    return _median(dx[:kept]), _median(dy[:kept]), error

@@ -15,6 +15,7 @@ from visual_trackers.features.portraits import portraits
 from visual_trackers.features.pyramid import Pyramid
 from visual_trackers.learning.templates import relative_similarity
 from visual_trackers.trackers.parts.geometry import BoxBounds
+from visual_trackers.trackers.parts.size_filter import SizeFilter
 from visual_trackers.trackers.tld.config import TldConfig
 from visual_trackers.trackers.tld.detector import Detector, Scan
 from visual_trackers.trackers.tld.experts import Experts
@@ -30,6 +31,8 @@ _LEAST_CORRELATION = 0.32
 _SIMILAR_TO_FLOW_ON = 0.31
 _DOUBT_A_FRAME = 0.001
 _EARLY_SHARE = 0.3
+_SCALE_STEP = 1.13
+_SCALE_RATE = 0.03
 _NEAR_PLACE = 0.5
 _SAME_PLACE = 0.62
 _JUMP_MARGIN = 0.024
@@ -47,6 +50,7 @@ class TldTrack(Track[TldConfig]):
         self._validation = Validation(config.validation, frame, box)
         self._grid = ScanningGrid(frame, box)
         self._bounds = BoxBounds(frame, box)
+        self._scale = SizeFilter(frame, box, _SCALE_STEP)
         self._flow = MedianFlow()
         self._flow.start(frame, box)
         self._held = True
@@ -63,6 +67,8 @@ class TldTrack(Track[TldConfig]):
             flowed = None
         self.scan = scan = self._scan(pyramid, flowed)
         box = self._integrate(frame, flowed, scan)
+        if box and self._validation.valid:
+            box = self._scale.resize(frame, box, _SCALE_RATE)
         similarity, conservative, lessons = 0.0, 0.0, []
         if box := box and self._bounds.confine(box):
             target, early_target, background = templates.correlations(portraits(frame, np.array([box])))[:, 0].tolist()
@@ -93,16 +99,18 @@ class TldTrack(Track[TldConfig]):
         )
 
     def memories(self) -> dict[str, Array]:
-        """Return the detector."""
+        """Return the detector and the scale filter."""
         return {
             'updates': np.array(self._updates, np.int64),
             'first_patch': self._validation.first_patch,
             **self.detector.memories(),
+            **self._scale.memories('scale'),
         }
 
     def recall(self, archive: Archive) -> None:
         """Take over a stored detector, and search with it."""
         self.detector.recall(archive)
+        self._scale.recall(archive, 'scale')
         archive.fill('first_patch', self._validation.first_patch, (-1, 1))
         self._updates = int(archive.take('updates', (), np.int64, (1, 2**31)))
         self._held = False
