@@ -19,7 +19,7 @@ from visual_trackers.learning.templates import NearestNeighbour
 from visual_trackers.trackers.tld.config import TldConfig
 from visual_trackers.trackers.tld.grid import Tile
 
-_LEARNING_MARGIN = 0.035
+_LEARNING_MARGIN = 0.05
 _KNOWN_BACKGROUND = 0.414
 
 

@@ -14,6 +14,7 @@ _SIMILAR_TO_BEGIN = 0.551
 _SIMILAR_TO_GO_ON = 0.485
 _MOST_DROP = 0.07
 _USUAL_RATE = 0.05
+_FIRST_USUAL = 0.53
 _MOST_USUAL = 0.65
 
 
@@ -28,7 +29,7 @@ class Validation:
         self.valid = True
         self.first_patch: Array = thumbnail(frame, first)
         self._rule = rule
-        self._usual = _SIMILAR_TO_BEGIN
+        self._usual = _FIRST_USUAL
         self._waiting: deque[Lesson] = deque(maxlen=_LONGEST_WAIT)
 
     def interrupt(self) -> None:
