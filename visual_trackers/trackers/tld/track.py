@@ -86,7 +86,8 @@ class TldTrack(Track[TldConfig]):
         self._doubtful_frames = 0 if lessons else self._doubtful_frames + 1
         needed = min(config.lost_threshold + _DOUBT_A_FRAME * self._doubtful_frames, config.found_threshold)
         similarity += _EARLY_SHARE * (conservative - similarity) * (similarity > 0)
-        self._held = bool(lessons) or similarity > (needed if self._held else config.found_threshold)
+        unbroken = self._held and not self._validation.elsewhere
+        self._held = bool(lessons) or similarity > (needed if unbroken else config.found_threshold)
         self.box = box if box and self._held else self.box
         self._flow.start(frame, box if similarity > _SIMILAR_TO_FLOW_ON else None)
         state = State.TRACKING if lessons else State.UNCERTAIN if self._held else State.LOST

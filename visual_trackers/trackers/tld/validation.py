@@ -1,5 +1,6 @@
 """The two papers' rules for when a trajectory is trusted to teach the detector."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 
@@ -11,6 +12,8 @@ from visual_trackers.trackers.tld.experts import Lesson
 _FIRST_PATCH_CORRELATION = 0.8
 _LONGEST_WAIT = 40
 _SIMILAR_TO_BEGIN = 0.551
+_SIMILAR_ELSEWHERE = 0.6  # After a leap, which is how a look-alike gets into the model.
+_LEAP = 2.0
 _SIMILAR_TO_GO_ON = 0.485
 _MOST_DROP = 0.07
 _USUAL_RATE = 0.05
@@ -29,6 +32,7 @@ class Validation:
         self.valid = True
         self.first_patch: Array = thumbnail(frame, first)
         self._rule = rule
+        self._last, self.elsewhere = first, False
         self._usual = _FIRST_USUAL
         self._waiting: deque[Lesson] = deque(maxlen=_LONGEST_WAIT)
 
@@ -46,6 +50,9 @@ class Validation:
             self._waiting.append(lesson())
             return [self._waiting.popleft() for _ in range(len(self._waiting) * self.valid)]
         going_on = relative > _SIMILAR_TO_GO_ON and conservative > self._usual - _MOST_DROP
-        self.valid = going_on if self.valid else conservative > _SIMILAR_TO_BEGIN
+        leapt = math.dist(box.centre, self._last.centre) > _LEAP * box.side
+        self._last, self.elsewhere = box, leapt or (self.elsewhere and not self.valid)
+        needed = _SIMILAR_ELSEWHERE if self.elsewhere else _SIMILAR_TO_BEGIN
+        self.valid = going_on if self.valid else conservative > needed
         self._usual += _USUAL_RATE * (min(conservative, _MOST_USUAL) - self._usual) * self.valid
         return [lesson()] if self.valid else []
