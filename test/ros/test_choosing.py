@@ -84,8 +84,8 @@ def test_a_box_dragged_in_the_window_becomes_the_target(rig):
         node_process('window_node', {}, 100, [f'__ns:={rig.namespace}'], env=screen.environment),
     ):
         window = screen.window('tracker')
-        for _ in range(30):
-            rig.show(picture())
-        screen.drag(window, (148, 120), (100, 80))
-        assert rig.wait(lambda: rig.show(picture()), 10)
+        for _attempt in range(10):  # The window takes a moment to hear the tracker.
+            if any(rig.show(picture()) for _ in range(20)):
+                break
+            screen.drag(window, (148, 120), (100, 80))
     assert box_of(rig.results[-1].box) == pytest.approx(START, abs=2)
