@@ -94,3 +94,9 @@ def test_count_launch(rig, street):
     ) as launch:
         assert rig.wait(lambda: launch.poll() is not None, 150)
     assert (counts[-1].forward, counts[-1].backward) == (8, 0)
+
+
+@pytest.mark.parametrize('_launch', range(20))
+def test_every_launch_reaches_active(rig, _launch):
+    with launched(rig, 'tracker.launch.py'):
+        assert rig.state() == 'active'

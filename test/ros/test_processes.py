@@ -10,7 +10,8 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image
 
 from bags import write_bag
-from footage import ROOT, drift, follow, needs_real_footage, real_sequence
+from footage import ROOT, drift, follow, needs_real_footage, picture, real_sequence
+from visual_trackers import State
 from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.messages import estimate_of, stamp_of
 from visual_trackers.media.opening import open_source
@@ -117,3 +118,13 @@ def test_the_node_runs_without_a_writable_home(rig):
     homeless = {name: value for name, value in os.environ.items() if name not in ('ROS_HOME', 'ROS_LOG_DIR')}
     with node_process('tracker_node', {}, 150, [f'__ns:={rig.namespace}'], env={**homeless, 'HOME': '/dev/null'}):
         assert rig.state() == 'active'
+
+
+def test_frames_and_services_are_answered_under_a_fast_clock(rig):
+    with process(rig, 'tracker_node', use_sim_time=True):
+        rig.open_camera()
+        clock = rig.publisher(Clock, '/clock')
+        rig.node.create_timer(0.001, lambda: clock.publish(Clock(clock=rig.header(advance=False).stamp)))
+        rig.start_target()
+        assert {rig.show(picture(), 1)[0].state for _ in range(60)} == {State.TRACKING}
+        assert rig.init().success
