@@ -32,6 +32,11 @@ def working_picture(frame: Frame, size: tuple[int, int]) -> Array:
     return np.asarray(pixels if frame.channels == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR))
 
 
+def moving_share(difference: Array) -> float:
+    """Return the share of a difference image's pixels that count as moving."""
+    return np.count_nonzero(difference > MOVING_LEVEL) / difference.size
+
+
 class Background:
     """Follows slow changes. What moves is absorbed far more slowly, so an object may stop for a while."""
 
@@ -65,7 +70,7 @@ class Background:
 
     def update(self, picture: Array, difference: Array) -> None:
         """Blend in a picture. When most of it has changed, as when lights come on, do so quickly."""
-        upheaval = np.count_nonzero(difference > MOVING_LEVEL) > _UPHEAVAL_SHARE * difference.size
+        upheaval = moving_share(difference) > _UPHEAVAL_SHARE
         _blend(picture, difference, _STILL_RATE, _UPHEAVAL_RATE if upheaval else _MOVING_RATE, self.picture)
 
 

@@ -17,7 +17,7 @@ from visual_trackers.core.errors import ImageError
 from visual_trackers.core.estimate import Learning
 from visual_trackers.core.frame import Array, Frame, as_frame
 from visual_trackers.core.parameters import Settings, parameter
-from visual_trackers.detectors.background import MOVING_LEVEL, Background, working_picture
+from visual_trackers.detectors.background import Background, moving_share, working_picture
 from visual_trackers.detectors.footage import Footage
 
 _VIEW_CHECK_GAP = 10
@@ -89,7 +89,7 @@ class Detector(ABC, Generic[DetectorConfigT]):
         frame = as_frame(image)
         picture = self._picture(frame)
         difference = self.background.difference(picture)
-        upheaval = np.count_nonzero(difference > MOVING_LEVEL) > _SUSPECT_SHARE * difference.size
+        upheaval = moving_share(difference) > _SUSPECT_SHARE
         if upheaval or self.strange_view or self._frames % _VIEW_CHECK_GAP == 0:
             self.strange_view = not self.background.shows_same_view(picture)
         self._frames += 1

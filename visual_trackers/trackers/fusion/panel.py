@@ -47,7 +47,7 @@ class Panel:
         window = Window(frame, box, layout)
         self.views = [view(config, layout, frame, window) for view in VIEWS]
         self.bystanders = Bystanders(layout, box)
-        self._bounds = BoxBounds(frame, box)
+        self.bounds = BoxBounds(frame, box)
         across, down = layout.shifts()
         nearness = np.exp(-(across**2 + down**2) / (2 * (_PRIOR_WIDTH * layout.side) ** 2))
         self._prior = (1 - config.distance_penalty * (1 - nearness)).astype(np.float32)
@@ -74,7 +74,7 @@ class Panel:
         support = sum(view.support(opinion, dx, dy) for view, opinion in zip(self.views, opinions))
         support -= _RIVAL_DOUBT * min(max(rival_votes, 0.0) / (max(votes.item(round(dy), round(dx)), 0.0) + 0.05), 1.0)
         support -= _BYSTANDER_DOUBT * taken.item(round(dy), round(dx))
-        box, rival = self._bounds.confine(window.box_at(dx, dy)), window.box_at(rival_x, rival_y)
+        box, rival = self.bounds.confine(window.box_at(dx, dy)), window.box_at(rival_x, rival_y)
         return Match(box, support, rival, dx, dy, opinions, Ballot(near, votes, taken))
 
     def learn(self, frame: Frame, match: Match) -> Box:
@@ -85,7 +85,7 @@ class Panel:
             box = view.adjust(frame, opinion, dx, dy, box)
             others = [one.votes for one in opinions[:index] + opinions[index + 1 :]] or [opinion.votes]
             view.learn(opinion, dx, dy, sum(others[1:], others[0]))
-        return self._bounds.confine(box)
+        return self.bounds.confine(box)
 
     def _sum(self, opinions: list[Opinion]) -> Array:
         first, *others = (opinion.votes * np.float32(view.weight) for view, opinion in zip(self.views, opinions))

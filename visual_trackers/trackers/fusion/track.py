@@ -30,7 +30,6 @@ _CARRIED_SHARE = 0.46
 _MOST_CARRIED = 4.0
 _GRACE_FRAMES = 6.5
 # A target is gone once half of it is off the frame, and is not found again until it is well inside.
-_LEAST_INSIDE = 0.52
 _SAFELY_INSIDE = 0.75
 _OUTSIDE_DOUBT = 15.0
 _BORDER_DOUBT = 18.0
@@ -129,7 +128,7 @@ class FusionTrack(Track[FusionConfig]):
 
     def _border_doubt(self, frame: Frame, box: Box) -> float:
         inside = box.share_inside(frame.width, frame.height) / self._first_inside[0]
-        doubt = _OUTSIDE_DOUBT * (max(_SAFELY_INSIDE - inside, 0) + (inside < _LEAST_INSIDE))
+        doubt = _OUTSIDE_DOUBT * (max(_SAFELY_INSIDE - inside, 0) + self._panel.bounds.has_left(box))
         if self._frames_lost > _GRACE_FRAMES:
             clear = (
                 box.scaled(_BORDER_ZOOM, _BORDER_ZOOM).share_inside(frame.width, frame.height) / self._first_inside[1]

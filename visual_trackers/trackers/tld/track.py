@@ -146,10 +146,10 @@ class TldTrack(Track[TldConfig]):
             if scores[rivals & ~together].max(initial=0) < scores[best] - _LONE_MARGIN:
                 self._validation.interrupt()
                 return Box(*np.average(boxes[together], axis=0, weights=np.exp(30 * (scores[together] - 1))).tolist())
-        better = boxes[(scores > own) & (overlaps(boxes, flowed or self.box) > _NEAR_PLACE)]
-        return flowed and Box(
-            *((_FLOW_WEIGHT * np.array(flowed) + better.sum(axis=0)) / (_FLOW_WEIGHT + len(better))).tolist()
-        )
+        if not flowed:
+            return None
+        better = boxes[(scores > own) & (overlaps(boxes, flowed) > _NEAR_PLACE)]
+        return Box(*((_FLOW_WEIGHT * np.array(flowed) + better.sum(axis=0)) / (_FLOW_WEIGHT + len(better))).tolist())
 
     def _learning(self, learned: bool, scan: Scan) -> Learning:
         templates, corrections = self.detector.templates, self._experts.corrections
