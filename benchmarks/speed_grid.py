@@ -18,7 +18,7 @@ from visual_trackers.cli.console import print_table
 from visual_trackers.core.frame import Array
 from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.video import video_writer
-from visual_trackers.ros.latency import Load, delays
+from visual_trackers.ros.harness.latency import Load, delays
 from visual_trackers.trackers import warm_up
 
 SIZES = ((320, 240), (1920, 1080), (3840, 2160))

@@ -6,7 +6,7 @@ from launch import LaunchDescription
 
 from visual_trackers.media.opening import SCENE
 from visual_trackers.media.scene import true_box
-from visual_trackers.ros.launching import Given, LaunchFile
+from visual_trackers.ros.launching.arguments import Given, LaunchFile
 
 FILE = LaunchFile(
     tracker=('', "The tracking method. Empty: the parameter file's, or else the default."),

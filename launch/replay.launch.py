@@ -6,7 +6,7 @@ from launch import LaunchDescription
 
 from visual_trackers.core.errors import FileError
 from visual_trackers.evaluation.sequences import first_sequence
-from visual_trackers.ros.launching import TRACKER_ARGUMENTS, Given, LaunchFile
+from visual_trackers.ros.launching.arguments import TRACKER_ARGUMENTS, Given, LaunchFile
 
 FILE = LaunchFile(
     **{name: TRACKER_ARGUMENTS[name] for name in ('tracker', 'topic', 'name')},

@@ -4,7 +4,7 @@ from typing import Any
 
 from launch import LaunchDescription
 
-from visual_trackers.ros.launching import TRACKER_ARGUMENTS, Given, LaunchFile
+from visual_trackers.ros.launching.arguments import TRACKER_ARGUMENTS, Given, LaunchFile
 
 FILE = LaunchFile(
     trackers=('fusion,kcf,tld', 'Comma-separated methods.'),

@@ -1,7 +1,7 @@
 import pytest
 
 from rig import Rig
-from visual_trackers.ros.local import confine_to_localhost
+from visual_trackers.ros.harness.local import confine_to_localhost
 
 confine_to_localhost()
 

@@ -8,7 +8,7 @@ from visual_trackers.core.detection import Detection
 from visual_trackers.media.messages import box_of
 from visual_trackers.ros.bridge_node import BridgeNode
 from visual_trackers.ros.click_node import ClickNode
-from visual_trackers.ros.local import node_process
+from visual_trackers.ros.harness.local import node_process
 from visual_trackers.ros.tracker_node import TrackerNode
 
 
@@ -54,7 +54,9 @@ def test_other_methods_say_that_they_cannot_save(rig, tmp_path):
 
 
 def test_the_bridge_hands_over_the_wanted_class_once_and_publishes_tracks(rig):
-    vision = pytest.importorskip('visual_trackers.ros.vision', reason='vision_msgs is absent', exc_type=ImportError)
+    vision = pytest.importorskip(
+        'visual_trackers.ros.topics.vision', reason='vision_msgs is absent', exc_type=ImportError
+    )
     rig.add_tracker()
     rig.add(BridgeNode, classes='cup, mug', min_score=0.6, max_targets=3)
     detector, tracks = (

@@ -10,13 +10,13 @@ from contextlib import ExitStack
 import pytest
 
 from visual_trackers.media.scene import true_box
-from visual_trackers.ros.local import node_process
-from visual_trackers.ros.transport import image_transport_environment
+from visual_trackers.ros.harness.local import node_process
+from visual_trackers.ros.launching.transport import image_transport_environment
 from visual_trackers.trackers import DEFAULT_TRACKER, warm_up
 
 LISTENER = """
 from visual_trackers import msg
-from visual_trackers.ros.local import Client
+from visual_trackers.ros.harness.local import Client
 with Client('listener') as client:
     topic = 'tracker/tracked_object'
     client.node.create_subscription(msg.TrackedObject, topic, lambda one: print(one.state, flush=True), 10)

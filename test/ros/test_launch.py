@@ -14,7 +14,7 @@ from visualization_msgs.msg import ImageMarker
 from bags import write_bag
 from footage import ROOT, START, drift, picture
 from visual_trackers import State, msg
-from visual_trackers.ros.camera import LATCHED
+from visual_trackers.ros.topics.camera import LATCHED
 
 pytest.importorskip('launch_ros')
 pytestmark = pytest.mark.skipif(not shutil.which('ros2'), reason='ros2cli is absent')

@@ -2,7 +2,7 @@ import pytest
 
 from footage import picture
 from visual_trackers import State
-from visual_trackers.ros.conversion import image_message
+from visual_trackers.ros.topics.conversion import image_message
 from visual_trackers.ros.tracker_node import TrackerNode
 
 ROUTES = {'unconfigured': [], 'inactive': [1], 'active': [1, 3], 'finalized': [5]}

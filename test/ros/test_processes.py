@@ -15,9 +15,9 @@ from visual_trackers import State
 from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.messages import estimate_of, stamp_of
 from visual_trackers.media.opening import open_source
-from visual_trackers.ros.latency import Load, delays
-from visual_trackers.ros.local import node_process
-from visual_trackers.ros.reference import generated_files
+from visual_trackers.ros.harness.latency import Load, delays
+from visual_trackers.ros.harness.local import node_process
+from visual_trackers.ros.harness.reference import generated_files
 from visual_trackers.trackers import DEFAULT_TRACKER, warm_up
 
 

@@ -10,12 +10,12 @@ from footage import START, picture
 from visual_trackers import msg, srv
 from visual_trackers.media.detector_file import load_detector
 from visual_trackers.media.scene import texture
-from visual_trackers.ros.camera import LATCHED
 from visual_trackers.ros.counter_node import CounterNode
 from visual_trackers.ros.detector_node import DetectorNode
 from visual_trackers.ros.follower_node import FollowerNode
 from visual_trackers.ros.locator_node import LocatorNode
 from visual_trackers.ros.outline_node import OutlineNode
+from visual_trackers.ros.topics.camera import LATCHED
 
 # START's centre is 36 px left of this camera's axis and 20 px above it.
 INFO = CameraInfo(width=320, height=240, k=[200.0, 0, 159.5, 0, 200, 119.5, 0, 0, 1])

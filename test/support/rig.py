@@ -13,8 +13,8 @@ from std_msgs.msg import Header
 from footage import START, picture
 from visual_trackers import Box, msg, srv
 from visual_trackers.media.messages import box_message, stamp_of
-from visual_trackers.ros.conversion import image_message, time_message
-from visual_trackers.ros.local import Client
+from visual_trackers.ros.harness.local import Client
+from visual_trackers.ros.topics.conversion import image_message, time_message
 from visual_trackers.ros.tracker_node import TrackerNode
 
 FRAME_PERIOD = 33_000_000

@@ -4,8 +4,8 @@ import sys
 from itertools import takewhile
 
 from visual_trackers.cli.console import Parser, run_command
-from visual_trackers.ros.nodes import NODES, node_types
-from visual_trackers.ros.process import run_nodes
+from visual_trackers.ros.lifecycle.nodes import NODES, node_types
+from visual_trackers.ros.lifecycle.process import run_nodes
 
 
 def main() -> int:

@@ -16,7 +16,7 @@ from visual_trackers.media.files import refuse_overwriting
 from visual_trackers.media.opening import SCENE, open_source
 from visual_trackers.media.scene import true_box
 from visual_trackers.media.video import video_writer
-from visual_trackers.ros.demo import run_demo
+from visual_trackers.ros.harness.demo import run_demo
 from visual_trackers.trackers import DEFAULT_TRACKER, TRACKER_NAMES
 from visual_trackers.viz.overlay import canvas
 from visual_trackers.viz.selection import drag_box, has_display

@@ -32,7 +32,7 @@ def run(options: argparse.Namespace) -> None:
         raise InputError('this needs ROS 2: source a workspace in which the package is built, or use scripts/run')
     import numpy as np
 
-    from visual_trackers.ros.latency import Load, delays
+    from visual_trackers.ros.harness.latency import Load, delays
 
     rows = [['images', 'node', 'camera', 'answered', 'median ms', 'p99 ms', 'share of idle']]
     for width, height in options.sizes:

@@ -8,10 +8,10 @@ from visual_trackers.core.detection import Detection
 from visual_trackers.core.errors import InputError
 from visual_trackers.core.estimate import State
 from visual_trackers.media.messages import box_of
-from visual_trackers.ros.consumer import on_results
-from visual_trackers.ros.handover import Handover, HandoverSettings
-from visual_trackers.ros.managed import SENSOR, ManagedNode
-from visual_trackers.ros.process import run_nodes
+from visual_trackers.ros.lifecycle.managed import SENSOR, ManagedNode
+from visual_trackers.ros.lifecycle.process import run_nodes
+from visual_trackers.ros.topics.consumer import on_results
+from visual_trackers.ros.topics.handover import Handover, HandoverSettings
 
 
 class BridgeNode(ManagedNode[HandoverSettings]):
@@ -23,7 +23,7 @@ class BridgeNode(ManagedNode[HandoverSettings]):
     def activate(self) -> None:
         """Connect the detector and the tracker."""
         try:
-            from visual_trackers.ros import vision
+            from visual_trackers.ros.topics import vision
         except ImportError:
             raise InputError('vision_msgs is not installed: apt install ros-$ROS_DISTRO-vision-msgs') from None
         tracks, handover = self.own_publisher(vision.Detection2DArray, '~/tracks'), Handover(self)

@@ -10,9 +10,9 @@ from geometry_msgs.msg import Point, PointStamped
 
 from visual_trackers.core.box import Box
 from visual_trackers.core.parameters import parameter
-from visual_trackers.ros.consumer import ConsumerSettings, TargetRequests
-from visual_trackers.ros.managed import ManagedNode
-from visual_trackers.ros.process import run_nodes
+from visual_trackers.ros.lifecycle.managed import ManagedNode
+from visual_trackers.ros.lifecycle.process import run_nodes
+from visual_trackers.ros.topics.consumer import ConsumerSettings, TargetRequests
 
 _SMALLEST_SIDE = 3
 

@@ -16,11 +16,11 @@ from visual_trackers.core.parameters import parameter
 from visual_trackers.media.detector_file import load_detector, save_detector
 from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.messages import box_message, learning_message
-from visual_trackers.ros.camera import Camera, CameraSettings
-from visual_trackers.ros.conversion import diagnostic_status, image_message, learning_values
-from visual_trackers.ros.handover import Handover, HandoverSettings
-from visual_trackers.ros.managed import ManagedNode
-from visual_trackers.ros.process import run_nodes
+from visual_trackers.ros.lifecycle.managed import ManagedNode
+from visual_trackers.ros.lifecycle.process import run_nodes
+from visual_trackers.ros.topics.camera import Camera, CameraSettings
+from visual_trackers.ros.topics.conversion import diagnostic_status, image_message, learning_values
+from visual_trackers.ros.topics.handover import Handover, HandoverSettings
 from visual_trackers.viz.overlay import canvas, draw_detections
 
 _STRANGE_VIEW = 'not detecting: this is not the view that was learned. Has the camera moved, or is it covered?'
@@ -52,7 +52,7 @@ class DetectorNode(ManagedNode[DetectorSettings]):
         self._annotated = self.own_publisher(Image, '~/image_annotated', 1)
         self._publish_standard = lambda header, found: None
         with suppress(ImportError):
-            from visual_trackers.ros.vision import Detection2DArray, detection_array
+            from visual_trackers.ros.topics.vision import Detection2DArray, detection_array
 
             standard = self.own_publisher(Detection2DArray, '~/detections_2d')
             self._publish_standard = lambda header, found: standard.publish(

@@ -12,9 +12,9 @@ from visual_trackers.core.estimate import State
 from visual_trackers.core.parameters import parameter
 from visual_trackers.media.messages import box_of, stamp_of
 from visual_trackers.robot.steering import Command, SteeringSettings, steer
-from visual_trackers.ros.consumer import OneTargetSettings, chosen_target, on_results
-from visual_trackers.ros.managed import ManagedNode
-from visual_trackers.ros.process import run_nodes
+from visual_trackers.ros.lifecycle.managed import ManagedNode
+from visual_trackers.ros.lifecycle.process import run_nodes
+from visual_trackers.ros.topics.consumer import OneTargetSettings, chosen_target, on_results
 
 _WATCH_PERIOD = 0.05
 _STOP_REPEATS = 10

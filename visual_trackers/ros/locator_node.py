@@ -20,11 +20,11 @@ from visual_trackers.media.encodings import depth_view
 from visual_trackers.media.messages import box_of, stamp_of
 from visual_trackers.robot.depth import object_depth
 from visual_trackers.robot.optics import Lens
-from visual_trackers.ros.consumer import OneTargetSettings, chosen_target, on_results
-from visual_trackers.ros.image_subscription import ImageSubscription
-from visual_trackers.ros.managed import SENSOR, ManagedNode
-from visual_trackers.ros.markers import no_markers, space_markers
-from visual_trackers.ros.process import run_nodes
+from visual_trackers.ros.lifecycle.managed import SENSOR, ManagedNode
+from visual_trackers.ros.lifecycle.process import run_nodes
+from visual_trackers.ros.topics.consumer import OneTargetSettings, chosen_target, on_results
+from visual_trackers.ros.topics.image_subscription import ImageSubscription
+from visual_trackers.ros.topics.markers import no_markers, space_markers
 
 _BACKLOG = 15
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from visualization_msgs.msg import ImageMarker
 
-from visual_trackers.ros.consumer import ConsumerSettings, on_results
-from visual_trackers.ros.managed import ManagedNode
-from visual_trackers.ros.markers import image_marker
-from visual_trackers.ros.process import run_nodes
+from visual_trackers.ros.lifecycle.managed import ManagedNode
+from visual_trackers.ros.lifecycle.process import run_nodes
+from visual_trackers.ros.topics.consumer import ConsumerSettings, on_results
+from visual_trackers.ros.topics.markers import image_marker
 
 
 class OutlineNode(ManagedNode[ConsumerSettings]):

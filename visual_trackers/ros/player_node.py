@@ -14,9 +14,9 @@ from std_msgs.msg import Header
 from visual_trackers.core.parameters import parameter
 from visual_trackers.media.opening import SCENE, open_source
 from visual_trackers.media.source import NANOSECONDS, StampedFrame
-from visual_trackers.ros.conversion import image_message, time_message
-from visual_trackers.ros.managed import ManagedNode, ManagedSettings
-from visual_trackers.ros.process import run_nodes
+from visual_trackers.ros.lifecycle.managed import ManagedNode, ManagedSettings
+from visual_trackers.ros.lifecycle.process import run_nodes
+from visual_trackers.ros.topics.conversion import image_message, time_message
 
 _REPEAT_PERIOD = 0.1
 _LONGEST_GAP = 5.0

@@ -15,9 +15,9 @@ from visual_trackers.evaluation.sequences import first_sequence
 from visual_trackers.media.files import refuse_overwriting
 from visual_trackers.media.messages import stamp_of
 from visual_trackers.media.results import line_writer
-from visual_trackers.ros.consumer import OneTargetSettings, chosen_target, on_results
-from visual_trackers.ros.managed import ManagedNode
-from visual_trackers.ros.process import run_nodes
+from visual_trackers.ros.lifecycle.managed import ManagedNode
+from visual_trackers.ros.lifecycle.process import run_nodes
+from visual_trackers.ros.topics.consumer import OneTargetSettings, chosen_target, on_results
 
 
 @dataclass(frozen=True)

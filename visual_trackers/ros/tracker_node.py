@@ -25,11 +25,11 @@ from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.messages import box_of, stamp_of, tracked_object
 from visual_trackers.media.source import StampedFrame
 from visual_trackers.media.target_file import load_target, save_target
-from visual_trackers.ros.camera import Camera, CameraSettings
-from visual_trackers.ros.conversion import diagnostic_status, image_message, learning_values
-from visual_trackers.ros.history import FrameHistory
-from visual_trackers.ros.managed import ManagedNode
-from visual_trackers.ros.process import run_nodes
+from visual_trackers.ros.lifecycle.managed import ManagedNode
+from visual_trackers.ros.lifecycle.process import run_nodes
+from visual_trackers.ros.topics.camera import Camera, CameraSettings
+from visual_trackers.ros.topics.conversion import diagnostic_status, image_message, learning_values
+from visual_trackers.ros.topics.history import FrameHistory
 from visual_trackers.trackers import DEFAULT_TRACKER, TRACKER_NAMES, config_type, create_tracker, warm_up
 from visual_trackers.viz.overlay import canvas, draw_estimate
 

@@ -8,9 +8,9 @@ import numpy as np
 from sensor_msgs.msg import Image
 
 from visual_trackers.media.encodings import ImageDecoder
-from visual_trackers.ros.consumer import ConsumerSettings, TargetRequests
-from visual_trackers.ros.managed import ManagedNode
-from visual_trackers.ros.process import run_nodes
+from visual_trackers.ros.lifecycle.managed import ManagedNode
+from visual_trackers.ros.lifecycle.process import run_nodes
+from visual_trackers.ros.topics.consumer import ConsumerSettings, TargetRequests
 from visual_trackers.viz.overlay import canvas
 from visual_trackers.viz.selection import ESCAPE, BoxWindow
 

@@ -13,8 +13,8 @@ from visual_trackers.core.estimate import State
 from visual_trackers.core.limits import MAX_TARGETS
 from visual_trackers.core.parameters import parameter
 from visual_trackers.media.messages import box_of, stamp_of
-from visual_trackers.ros.consumer import ConsumerSettings, TargetRequests, on_results
-from visual_trackers.ros.managed import ManagedNode
+from visual_trackers.ros.lifecycle.managed import ManagedNode
+from visual_trackers.ros.topics.consumer import ConsumerSettings, TargetRequests, on_results
 
 _SAME_OBJECT_SHARE = 0.4
 _ANSWER_SECONDS = 1.0

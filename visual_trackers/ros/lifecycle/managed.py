@@ -14,7 +14,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from visual_trackers.core.errors import InputError
 from visual_trackers.core.parameters import Settings, parameter
-from visual_trackers.ros.settings import NodeParameters
+from visual_trackers.ros.lifecycle.parameters import NodeParameters
 
 # Hears reliable and best-effort publishers alike, which suits small messages.
 SENSOR = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)

@@ -16,8 +16,8 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
-from visual_trackers.ros.process import log_arguments
-from visual_trackers.ros.transport import image_transport_environment
+from visual_trackers.ros.launching.transport import image_transport_environment
+from visual_trackers.ros.lifecycle.process import log_arguments
 
 
 def confine_to_localhost() -> None:
@@ -38,7 +38,7 @@ def node_process(
     prefix: Sequence[str] = (),
     **popen_options: Any,
 ) -> Iterator[subprocess.Popen[Any]]:
-    """Run the `main` of a module in this folder until the block ends, and never beyond the time limit."""
+    """Run the `main` of a module under `ros` until the block ends, and never beyond the time limit."""
     program = (
         f'import signal, sys; del sys.path[0]; signal.alarm({round(time_limit)}); '
         f'from visual_trackers.ros.{module} import main; sys.exit(main())'

@@ -13,7 +13,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from visual_trackers.core.errors import FileError, ParameterError
 from visual_trackers.core.parameters import Parameter
-from visual_trackers.ros.transport import image_transport_environment, shared_file
+from visual_trackers.ros.launching.transport import image_transport_environment, shared_file
 
 _COMMON = {
     'namespace': ('', 'The namespace of the nodes.'),

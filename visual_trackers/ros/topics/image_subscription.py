@@ -8,7 +8,7 @@ from typing import Any
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
-from visual_trackers.ros.managed import ManagedNode
+from visual_trackers.ros.lifecycle.managed import ManagedNode
 
 RELIABILITIES = {'reliable': ReliabilityPolicy.RELIABLE, 'best_effort': ReliabilityPolicy.BEST_EFFORT}
 

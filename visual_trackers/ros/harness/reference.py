@@ -5,7 +5,7 @@ from pathlib import Path
 
 from visual_trackers.core.parameters import Settings, Value
 from visual_trackers.detectors import DETECTOR_NAMES, detector_type
-from visual_trackers.ros.nodes import NODES, node_types
+from visual_trackers.ros.lifecycle.nodes import NODES, node_types
 from visual_trackers.trackers import TRACKER_NAMES, config_type
 
 _INTRODUCTION = """# Parameters

@@ -17,7 +17,7 @@ from visual_trackers.core.estimate import Estimate
 from visual_trackers.core.frame import Array
 from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.messages import box_message, estimate_of, stamp_of
-from visual_trackers.ros.local import Client, confine_to_localhost, node_process
+from visual_trackers.ros.harness.local import Client, confine_to_localhost, node_process
 
 _START_UP_LIMIT = 300.0
 

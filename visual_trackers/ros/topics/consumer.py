@@ -12,7 +12,7 @@ from visual_trackers.core.errors import InputError
 from visual_trackers.core.limits import MAX_TARGETS
 from visual_trackers.core.parameters import parameter
 from visual_trackers.media.messages import box_message
-from visual_trackers.ros.managed import ManagedNode, ManagedSettings
+from visual_trackers.ros.lifecycle.managed import ManagedNode, ManagedSettings
 
 
 @dataclass(frozen=True)

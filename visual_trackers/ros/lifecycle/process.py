@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from visual_trackers.core.errors import FileError
 from visual_trackers.media.files import prepare_folder
-from visual_trackers.ros.managed import ManagedNode
+from visual_trackers.ros.lifecycle.managed import ManagedNode
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 

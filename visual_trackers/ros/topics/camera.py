@@ -15,9 +15,9 @@ from std_msgs.msg import Bool
 from visual_trackers.core.errors import ImageError
 from visual_trackers.core.parameters import parameter
 from visual_trackers.media.messages import stamp_of
-from visual_trackers.ros.conversion import diagnostic_status
-from visual_trackers.ros.image_subscription import RELIABILITIES, ImageSubscription
-from visual_trackers.ros.managed import ManagedNode, ManagedSettings
+from visual_trackers.ros.lifecycle.managed import ManagedNode, ManagedSettings
+from visual_trackers.ros.topics.conversion import diagnostic_status
+from visual_trackers.ros.topics.image_subscription import RELIABILITIES, ImageSubscription
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _WATCH_PERIOD = 0.2

@@ -8,9 +8,9 @@ import subprocess
 from typing import NamedTuple
 
 from visual_trackers.core.errors import InputError
-from visual_trackers.ros.camera_probe import LOAD_VARIABLE
-from visual_trackers.ros.local import confine_to_localhost, node_process
-from visual_trackers.ros.transport import PROFILE_VARIABLES, image_transport_environment
+from visual_trackers.ros.harness.camera_probe import LOAD_VARIABLE
+from visual_trackers.ros.harness.local import confine_to_localhost, node_process
+from visual_trackers.ros.launching.transport import PROFILE_VARIABLES, image_transport_environment
 
 # What `tune_allocator` does in our nodes, for a camera that is somebody else's.
 _ALLOCATOR = {'MALLOC_MMAP_THRESHOLD_': str(32 * 2**20), 'MALLOC_TRIM_THRESHOLD_': str(256 * 2**20)}
@@ -34,11 +34,11 @@ def delays(load: Load, method: str, tuned_camera: bool) -> list[float]:
     camera = {**(profiled | _ALLOCATOR if tuned_camera else plain), LOAD_VARIABLE: json.dumps(load._asdict())}
     limit = 180 + load.frames / load.rate
     module, parameters, environment = (
-        ('tracker_node', {'tracker': method}, profiled) if load.targets else ('echo_probe', {}, plain)
+        ('tracker_node', {'tracker': method}, profiled) if load.targets else ('harness.echo_probe', {}, plain)
     )
     with (
         node_process(module, parameters, limit, env=environment, stderr=subprocess.DEVNULL),
-        node_process('camera_probe', {}, limit, env=camera, stdout=subprocess.PIPE) as probe,
+        node_process('harness.camera_probe', {}, limit, env=camera, stdout=subprocess.PIPE) as probe,
     ):
         printed = probe.communicate()[0]
     if probe.returncode:

@@ -1,0 +1,1 @@
+"""Programs that drive the nodes: the demo, the latency probes and the generator of the reference."""

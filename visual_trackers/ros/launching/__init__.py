@@ -1,0 +1,1 @@
+"""What the launch files share. It runs in the launch process, whose Python may lack our pip packages."""

@@ -1,0 +1,1 @@
+"""What nodes listen to and publish: cameras, results, markers and diagnostics."""
