@@ -1,19 +1,26 @@
 # Sourced by the other scripts: creates, builds and enters the project's private environment.
-# It uses the ROS 2 that is sourced if there is one, and otherwise installs ROS from pinned wheels.
+# It uses the ROS 2 that is sourced if there is one, and otherwise installs ROS from pinned wheels:
+# Kilted, or the distribution that VISUAL_TRACKERS_DISTRO names.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+say() { echo "visual_trackers: $*" >&2; }
+fail() { say "$*"; exit 1; }
+
 if [[ -n ${ROS_DISTRO:-} && -z ${VISUAL_TRACKERS_WHEELS:-} ]]; then
+  [[ ${VISUAL_TRACKERS_DISTRO:-$ROS_DISTRO} == "$ROS_DISTRO" ]] ||
+    fail "VISUAL_TRACKERS_DISTRO asks for $VISUAL_TRACKERS_DISTRO, but $ROS_DISTRO is sourced: use a fresh shell"
   flavour=$ROS_DISTRO
+  wheels=
 else
-  flavour=wheels
+  distro=${VISUAL_TRACKERS_DISTRO:-${ROS_DISTRO:-kilted}}
+  [[ $distro == kilted || $distro == jazzy ]] || fail "VISUAL_TRACKERS_DISTRO is kilted or jazzy, not $distro"
+  flavour=$distro-wheels
+  wheels=$root/scripts/requirements-$distro.txt
 fi
 # Outside the checkout, because CMake refuses to export include folders from within its sources.
 default_home=${XDG_CACHE_HOME:-${HOME:-}/.cache}/visual_trackers/$(cksum <<<"$root" | cut -d' ' -f1)
 home=${VISUAL_TRACKERS_ENVIRONMENT:-$default_home}/$flavour
 venv=$home/venv
-
-say() { echo "visual_trackers: $*" >&2; }
-fail() { say "$*"; exit 1; }
 
 # Runs a noisy step, and shows its output only if it fails.
 quietly() {
@@ -46,16 +53,16 @@ install_packages() {
   local python files=(-r "$root/requirements.txt" -r "$root/scripts/requirements-test.txt")
   say "installing Python packages into $venv (first use only)"
   rm -rf "$venv" "$home/build_package.done"
-  if [[ $flavour == wheels ]]; then
+  if [[ -n $wheels ]]; then
     python=$(wheel_python)
     quietly "$python" -m venv "$venv"
-    files+=(-r "$root/scripts/requirements-ros.txt")
+    files+=(-r "$wheels")
   else
     quietly python3 -m venv --system-site-packages "$venv"
   fi
   quietly "$venv/bin/python" -m pip install "${files[@]}"
   command -v cmake >/dev/null || quietly "$venv/bin/python" -m pip install 'cmake<4'
-  [[ $flavour != wheels ]] || repair_wheels
+  [[ -z $wheels ]] || repair_wheels
 }
 
 repair_wheels() {
@@ -68,7 +75,7 @@ repair_wheels() {
   if ! "$venv/bin/python" -c 'import cv2' 2>/dev/null; then
     quietly "$venv/bin/python" -m pip uninstall -y opencv-python
     quietly "$venv/bin/python" -m pip install --no-deps \
-      "$(sed -n 's/^opencv-python/&-headless/p' "$root/scripts/requirements-ros.txt")"
+      "$(sed -n 's/^opencv-python/&-headless/p' "$wheels")"
   fi
 }
 
@@ -90,8 +97,8 @@ flock 9
 once install_packages "$(cat "$root/requirements.txt" "$root"/scripts/requirements-*.txt)"
 
 export PATH=$venv/bin:$PATH
-if [[ $flavour == wheels ]]; then
-  export VISUAL_TRACKERS_WHEELS=1
+if [[ -n $wheels ]]; then
+  export VISUAL_TRACKERS_WHEELS=1 ROS_DISTRO=$distro
   export AMENT_PREFIX_PATH=$venv${AMENT_PREFIX_PATH:+:$AMENT_PREFIX_PATH}
   export CMAKE_PREFIX_PATH=$venv${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
 fi

@@ -66,11 +66,13 @@ def test_a_still_target_stays_put(name):
 
 @pytest.mark.parametrize('zoom', [3, 1 / 3])
 def test_the_box_keeps_up_with_a_zoom(name, zoom):
-    if name == 'csk':
-        pytest.skip('csk has a fixed size')
     first = Box.around(160, 120, *((48, 40) if zoom > 1 else (120, 100)))
     boxes = [first.scaled(factor, factor) for factor in zoom ** np.linspace(0, 1, 200)]
-    assert follow(name, [picture(box) for box in boxes], first)[-1].box.side == pytest.approx(boxes[-1].side, rel=0.2)
+    last = follow(name, [picture(box) for box in boxes], first)[-1].box
+    if name == 'csk':  # It has a fixed size.
+        assert last is None or last[2:] == first[2:]
+    else:
+        assert last.side == pytest.approx(boxes[-1].side, rel=0.2)
 
 
 def test_any_box_on_any_image_gives_sane_estimates(name):
