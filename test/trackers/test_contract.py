@@ -100,6 +100,28 @@ def test_goes_on_after_a_change_of_resolution(name):
     assert follow(name, images, START)[-1].box.iou(boxes[-1].zoomed(2, 2)) > 0.8
 
 
+@pytest.mark.parametrize(
+    ('change', 'place'),
+    [
+        (lambda image: image[30:210], lambda box: box.moved(0, -30)),
+        (lambda image: cv2.resize(image[30:210], (640, 360)), lambda box: box.moved(0, -30).zoomed(2, 2)),
+        (lambda image: image[:, 40:280], lambda box: box.moved(-40, 0)),
+        (lambda image: cv2.resize(image, (320, 180)), lambda box: box.zoomed(1, 0.75)),
+    ],
+    ids=['crop', 'crop and zoom', 'crop the sides', 'stretch'],
+)
+def test_goes_on_after_a_change_of_shape(name, change, place):
+    images, boxes = drift(16)
+    images[8:] = map(change, images[8:])
+    for estimate, box in zip(follow(name, images, START)[7:], boxes[8:]):
+        assert estimate.box.iou(place(box)) > 0.8
+
+
+def test_a_change_of_shape_while_lost_is_taken_as_a_crop(name):
+    images = [picture()] * 3 + [picture() * 0] * 6 + [picture()[30:210] * 0] + [picture()[30:210]] * 8
+    assert follow(name, images, START)[-1].box.iou(START.moved(0, -30)) > 0.7
+
+
 def compiled_signatures():
     modules = [module for name, module in sys.modules.items() if name.startswith('visual_trackers.')]
     values = [value for module in modules for value in vars(module).values()]

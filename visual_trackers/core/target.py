@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 from visual_trackers.core.box import Box
 from visual_trackers.core.estimate import Estimate, Learning, State
 from visual_trackers.core.frame import Frame
+from visual_trackers.core.framing import framings
 from visual_trackers.core.tracker import Tracker
 
 _VELOCITY_TIME_CONSTANT = 0.08
@@ -40,18 +41,25 @@ class Target(Generic[TrackerT]):
     def follow(self, stamp: int, frame: Frame) -> Estimate:
         """Update on the next frame."""
         started = time.perf_counter()
-        estimate = self.tracker.update(frame)
+        try:
+            estimate = self.tracker.update(frame)
+        except Exception:
+            # The previous box must not pass for this frame's.
+            self.estimate, self.velocity = Estimate(None, 0.0, State.LOST, self.estimate.learning), (0.0, 0.0)
+            raise
         self.seconds = time.perf_counter() - started
         size = (frame.width, frame.height)
         if size != self.image_size and self.image_size[0]:
-            self.last_box = self.last_box.zoomed(size[0] / self.image_size[0], size[1] / self.image_size[1])
-        self._measure_velocity(estimate.box, (stamp - self._stamp) / 1e9)
+            self.last_box = framings(self.image_size, size)[0].in_image(self.last_box)
+            self.velocity = (0.0, 0.0)
+        else:
+            self._measure_velocity(estimate.box, (stamp - self._stamp) / 1e9)
         self.estimate, self.last_box = estimate, estimate.box or self.last_box
         self._stamp, self.image_size = stamp, size
         return estimate
 
     def _measure_velocity(self, box: Box | None, elapsed: float) -> None:
-        if box is None or self.estimate.box is None or not 0 <= elapsed <= _LONGEST_STEP:
+        if box is None or self.estimate.box is None or abs(elapsed) > _LONGEST_STEP:
             self.velocity = (0.0, 0.0)
         elif elapsed > 0:
             weight = -math.expm1(-elapsed / _VELOCITY_TIME_CONSTANT)

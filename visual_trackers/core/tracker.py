@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from visual_trackers.core.box import Box, checked_box
 from visual_trackers.core.errors import InputError
 from visual_trackers.core.estimate import Estimate
 from visual_trackers.core.frame import Array, Frame, as_frame
+from visual_trackers.core.framing import Framing, framings
 from visual_trackers.core.limits import MAX_IMAGE_SIDE
 from visual_trackers.core.parameters import Settings, parameter
 
@@ -67,6 +69,7 @@ class CheckedTracker(Generic[ConfigT]):
         self._track: Track[ConfigT] | None = None
         self._size = (0, 0)
         self._first = Box(0, 0, 0, 0)
+        self._framing: Framing | None = None
 
     def init(self, image: Array | Frame, box: Iterable[float]) -> None:
         """Start on a new target, forgetting any earlier one."""
@@ -77,18 +80,20 @@ class CheckedTracker(Generic[ConfigT]):
             first,
             (frame.width, frame.height),
         )
+        self._framing = None
 
     def update(self, image: Array | Frame) -> Estimate:
-        """Find the target in the next image. One of another size is taken as the same view, resized."""
+        """Find the target in the next image. One of another size is taken as the same view, resized or cropped."""
         if self._track is None:
             raise InputError('there is no target yet: call init(image, box) before update(image)')
         frame = as_frame(image)
-        width, height = self._size
-        if frame.width == width and frame.height == height:
+        size = (frame.width, frame.height)
+        if size == self._size:
             return self._track.update(frame)
-        estimate = self._track.update(frame.seen_as(width, height))
-        box = estimate.box and estimate.box.zoomed(frame.width / width, frame.height / height)
-        return estimate._replace(box=box)
+        if not self._framing or self._framing.size != size:
+            self._framing = _best_framing(self._track, frame, framings(self._size, size))
+        estimate = self._track.update(self._framing.view(frame))
+        return estimate._replace(box=estimate.box and self._framing.in_image(estimate.box))
 
     def memories(self) -> dict[str, Array]:
         """Return what has been learned, as named arrays."""
@@ -107,6 +112,7 @@ class CheckedTracker(Generic[ConfigT]):
         track.box = last
         track.recall(archive)
         self._track, self._first, self._size = track, first, (width, height)
+        self._framing = None
 
     def retune(self, config: ConfigT) -> None:
         """Adopt a config's `live` parameters, keeping what was learned."""
@@ -114,3 +120,13 @@ class CheckedTracker(Generic[ConfigT]):
         self.config = replace(self.config, **live)
         if self._track:
             self._track.config = self.config
+
+
+def _best_framing(track: Track[ConfigT], frame: Frame, possible: list[Framing]) -> Framing:
+    """Return the framing in which a copy of the track sees its target best, or the most usual if none shows it."""
+
+    def confidence(framing: Framing) -> float:
+        estimate = copy.deepcopy(track).update(framing.view(frame))
+        return estimate.confidence if estimate.box else 0.0
+
+    return max(possible, key=confidence) if len(possible) > 1 else possible[0]

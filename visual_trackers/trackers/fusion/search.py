@@ -1,12 +1,12 @@
 """Where to look for a target that is in doubt, and how much more evidence a far place needs."""
 
 import math
-from itertools import cycle
+from collections import deque
 
 from visual_trackers.core.box import Box
 from visual_trackers.core.frame import Frame
 from visual_trackers.trackers.fusion.window import Layout
-from visual_trackers.trackers.parts.sweep import sweep
+from visual_trackers.trackers.parts.sweep import Sweep
 
 _OTHER_ZOOMS = (1.35, 0.74, 1.8, 1.35, 0.74, 0.55)
 _WINDOW_OVERLAP = 0.73
@@ -25,12 +25,13 @@ class Search:
             max(layout.columns / layout.width - _WINDOW_OVERLAP, 0.5),
             max(layout.rows / layout.height - _WINDOW_OVERLAP, 0.5),
         )
-        same, other = (sweep((frame.width, frame.height), last_seen, pitch, zooms) for zooms in ((1,), _OTHER_ZOOMS))
-        self._sweeps = cycle((same, same, other))
+        same, other = (Sweep((frame.width, frame.height), last_seen, pitch, zooms) for zooms in ((1,), _OTHER_ZOOMS))
+        self._sweeps = deque((same, same, other))
 
     def next_place(self) -> Box:
         """Return the next box round which to look."""
-        return next(next(self._sweeps))
+        self._sweeps.rotate(-1)
+        return next(self._sweeps[-1])
 
     def toll(self, box: Box, frames_lost: int) -> float:
         """Return the evidence that a box must have to spare, for its distance and its change of size."""

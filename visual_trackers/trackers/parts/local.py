@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -15,7 +15,7 @@ from visual_trackers.core.parameters import parameter
 from visual_trackers.core.tracker import Track, TrackerConfig
 from visual_trackers.trackers.parts.geometry import BoxBounds
 from visual_trackers.trackers.parts.likeness import Likeness
-from visual_trackers.trackers.parts.sweep import sweep
+from visual_trackers.trackers.parts.sweep import Sweep
 
 _DOUBTS_BEFORE_LOSS = 3
 _FAR_MATCH_WEIGHT = 0.85
@@ -48,7 +48,7 @@ class LocalTrack(Track[LocalConfigT]):
         self.updates = 1
         self._bounds = BoxBounds(frame, box)
         self._usual_score = 0.0
-        self._sweep: Iterator[Box] | None = None
+        self._sweep: Sweep | None = None
         self._doubts = 0
         self._likeness = Likeness(frame, box) if self.likeness_power else None
         self._last_credible = box
@@ -85,7 +85,7 @@ class LocalTrack(Track[LocalConfigT]):
         state = self._judge(share)
         if state is State.LOST:
             self.box = self._last_credible
-            self._sweep = self._sweep or sweep((frame.width, frame.height), self.box)
+            self._sweep = self._sweep or Sweep((frame.width, frame.height), self.box)
         else:
             self._sweep = None
             self.box = self._bounds.confine(self.refine(frame, box) if state is State.TRACKING else box)

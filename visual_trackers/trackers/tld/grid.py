@@ -42,32 +42,40 @@ class ScanningGrid:
     def restart(self, box: Box) -> None:
         """Begin again, at the size of this box."""
         self._cycles = 0
-        self._tiles = self._cycle(box)
+        self._shapes, self._tiles = self._cycle(box), list[Tile]()
 
     def next_tiles(self, box: Box, windows: int) -> list[Tile]:
         """Return the next tiles, up to a budget of windows or the end of the cycle."""
         tiles: list[Tile] = []
         while windows > 0:
-            if not (tile := next(self._tiles, None)):
+            if not (self._tiles or self._shapes):
                 self._cycles += 1
-                self._tiles = self._cycle(box)
+                self._shapes = self._cycle(box)
                 if tiles:
                     break
-                continue
-            tiles.append(tile)
+            self._tiles = self._tiles or self._tiling(*self._shapes.pop(0))
+            tiles.append(tile := self._tiles.pop(0))
             windows -= tile.rows * tile.columns + _TILE_OVERHEAD
         return tiles
 
-    def _cycle(self, box: Box) -> Iterator[Tile]:
+    def _cycle(self, box: Box) -> list[tuple[float, float]]:
+        """Return the window sizes of one cycle."""
+        shapes = []
         reach = _ALL_SCALES if self._cycles % 3 == 2 else _NEAR_SCALES
         for power in sorted(range(-reach, reach + 1), key=abs):
             zoom = SCALE_STEP**power
             width, height = box.width * zoom, box.height * zoom
             fits = width <= self._size[0] and height <= self._size[1]
             if power == 0 or (fits and box.side * zoom >= self._smallest and power >= -6):
-                for y, rows in _spans(self._size[1], height):
-                    for x, columns in _spans(self._size[0], width):
-                        yield Tile(Box(x, y, columns * width / WINDOW, rows * height / WINDOW), rows, columns)
+                shapes.append((width, height))
+        return shapes
+
+    def _tiling(self, width: float, height: float) -> list[Tile]:
+        return [
+            Tile(Box(x, y, columns * width / WINDOW, rows * height / WINDOW), rows, columns)
+            for y, rows in _spans(self._size[1], height)
+            for x, columns in _spans(self._size[0], width)
+        ]
 
 
 def _spans(length: int, window: float) -> Iterator[tuple[float, int]]:
