@@ -1,4 +1,5 @@
 import struct
+from itertools import takewhile
 from types import SimpleNamespace
 
 import cv2
@@ -7,7 +8,7 @@ import pytest
 
 from footage import START, centre_error, drift, follow, picture
 from visual_trackers import ImageError
-from visual_trackers.media.encodings import ImageDecoder
+from visual_trackers.media.encodings import ImageDecoder, depth_view
 
 BAYER_CHANNELS = {'r': 2, 'g': 1, 'b': 0}
 EIGHT_BIT = ['bgr8', '8UC3', 'rgb8', 'bgra8', 'rgba8', 'yuv422', 'uyvy', 'yuv422_yuy2', 'yuyv', 'nv12', 'nv21']
@@ -127,3 +128,67 @@ def test_random_messages_are_decoded_or_refused():
         decoded += 1
         assert (image.shape[:2], image.dtype) == ((height, width), np.uint8)
     assert decoded > 200
+
+
+def compressed(described, pixels, header=b''):
+    return SimpleNamespace(format=described, data=header + cv2.imencode('.png', pixels)[1].tobytes())
+
+
+@pytest.mark.parametrize(
+    ('described', 'swapped'),
+    [
+        ('png', False),
+        ('', False),
+        ('rgb8; png compressed bgr8', False),
+        ('rgb8; png compressed rgb8', True),
+        ('png compressed rgb8', True),
+    ],
+)
+def test_the_format_gives_the_order_of_the_colours(described, swapped):
+    image = np.random.default_rng(0).integers(0, 256, (8, 8, 3), np.uint8)
+    assert (
+        ImageDecoder().decode(compressed(described, image[:, :, ::-1] if swapped else image)).to_array() == image
+    ).all()
+
+
+def test_a_compressed_mosaic_is_demosaiced():
+    mosaic = np.tile(np.array([[200, 100], [100, 30]], np.uint8), (4, 4))
+    assert (
+        ImageDecoder().decode(compressed('bayer_rggb8; png compressed ', mosaic)).to_array() == (30, 100, 200)
+    ).all()
+
+
+def rvl(values):
+    numbers, previous, left = [], 0, values.ravel().tolist()
+    while left:
+        zeros = len(list(takewhile(lambda value: not value, left)))
+        run = list(takewhile(bool, left[zeros:]))
+        steps = np.diff([previous, *run]).tolist()
+        numbers += [zeros, len(run), *(2 * step if step >= 0 else -2 * step - 1 for step in steps)]
+        previous, left = [previous, *run][-1], left[zeros + len(run) :]
+    digits = ''.join(
+        f'{int(digit) + 8 * (at < len(f"{one:o}") - 1):x}'
+        for one in numbers
+        for at, digit in enumerate(f'{one:o}'[::-1])
+    )
+    words = [int(digits[at : at + 8].ljust(8, '0'), 16) for at in range(0, len(digits), 8)]
+    return struct.pack(f'<{2 + len(words)}I', *values.shape[::-1], *words)
+
+
+@pytest.mark.parametrize('codec', ['', ' png', ' rvl'])
+@pytest.mark.parametrize('encoding', ['16UC1', '32FC1'])
+def test_compressed_depth_is_read(encoding, codec):
+    random = np.random.default_rng(0)
+    values = (random.integers(500, 9000, (9, 12)) * (random.random((9, 12)) > 0.3)).astype(np.uint16)
+    header = struct.pack('<iff', 0, 10100, -1009)
+    message = compressed(f'{encoding}; compressedDepth{codec}', values, header)
+    if 'rvl' in codec:
+        message.data = header + rvl(values)
+    readings, metres = depth_view(message)
+    assert readings * metres == pytest.approx(
+        values / 1000 if encoding == '16UC1' else (values > 0) * 10100 / (values + 1009.0)
+    )
+    assert ImageDecoder().decode(message).to_array().shape[:2] == (9, 12)
+    message.data = message.data[:40]
+    with pytest.raises(ImageError, match='not a whole'):
+        depth_view(message)

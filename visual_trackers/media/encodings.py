@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from visual_trackers.core.errors import ImageError
 from visual_trackers.core.frame import Array, Frame, as_frame, check_image_size
+from visual_trackers.media.compression import compressed_depth, decompress, is_compressed_depth
 
 # Encoding: bytes per value, values per pixel, and OpenCV's conversion to BGR if it needs one.
 _LAYOUTS: dict[str, tuple[int, int, int | None]] = {
@@ -48,7 +48,7 @@ _TWO_PLANES = ('nv12', 'nv21')
 _DEPTHS = {'16uc1': ('u2', 0.001), 'mono16': ('u2', 0.001), '32fc1': ('f4', 1.0)}
 _RANGE_SAMPLES_A_SIDE = 96
 _RANGE_RATE = 0.2
-_JPEG_FRAME_MARKERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_PRIME_STRIDE = 1009
 
 
 class ImageDecoder:
@@ -60,7 +60,7 @@ class ImageDecoder:
     def decode(self, message: Any) -> Frame:
         """Return an Image or a CompressedImage as a frame, which views the bytes of the former."""
         if not hasattr(message, 'encoding'):
-            return self.decode_file(message.data)
+            return self._decode_compressed(message)
         encoding = message.encoding.lower()
         if encoding not in _LAYOUTS:
             raise ImageError(f'unsupported encoding {message.encoding!r}; supported are {", ".join(_LAYOUTS)}')
@@ -70,26 +70,35 @@ class ImageDecoder:
         pixels = pixel_view(message, 'u1' if depth == 1 else 'u2', channels)
         if channels == 2 and message.width % 2:
             raise ImageError(f'{encoding} needs an even width, not {message.width}')
-        return self._frame(pixels, conversion)
+        return self._frame(pixels, conversion, len(message.data))
 
     def decode_file(self, data: Any) -> Frame:
         """Return the bytes of a JPEG, PNG or other picture file as a frame."""
-        encoded = np.frombuffer(data, np.uint8)
-        if size := _declared_size(encoded.data):
-            check_image_size(*size)
-        try:
-            pixels = cv2.imdecode(encoded, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION)
-        except cv2.error:
-            pixels = None
-        if pixels is None or pixels.dtype.kind != 'u':
-            raise ImageError(f'{len(encoded)} bytes of compressed data are not a whole JPEG or PNG picture')
-        return self._frame(pixels.reshape(*pixels.shape[:2], -1), None)
+        pixels = decompress(data)
+        return self._frame(pixels, None, pixels.nbytes)
 
-    def _frame(self, pixels: Array, conversion: int | None) -> Frame:
+    def _decode_compressed(self, message: Any) -> Frame:
+        """Read `format` as ORIGINAL_ENCODING; CODEC compressed [STORED_ENCODING], any part of which may be missing."""
+        described, conversion = message.format.lower(), None
+        if is_compressed_depth(message):
+            readings, metres = depth_view(message)
+            pixels = np.nan_to_num(readings * (1000 * metres)).clip(0, 65535).astype(np.uint16)[:, :, None]
+        else:
+            pixels = decompress(message.data)
+        original = described.partition(';')[0].strip()
+        if pixels.shape[2] == 3 and 'compressed rgb' in described:
+            conversion = cv2.COLOR_RGB2BGR
+        elif pixels.shape[2] == 1 and original.startswith('bayer') and original in _LAYOUTS:
+            conversion = _LAYOUTS[original][2]
+        return self._frame(pixels, conversion, pixels.nbytes)
+
+    def _frame(self, pixels: Array, conversion: int | None, nbytes: int) -> Frame:
         height, width, channels = pixels.shape
         narrow = self._narrowing(pixels) if pixels.itemsize == 2 else None
         if narrow is None and conversion is None:
-            return as_frame(pixels[:, :, 0] if channels == 1 else pixels)
+            frame = as_frame(pixels[:, :, 0] if channels == 1 else pixels)
+            frame.nbytes = nbytes
+            return frame
 
         def read(left: int, top: int, right: int, bottom: int) -> tuple[Array, int, int]:
             left, top, right, bottom = _whole_blocks(left, top, right, bottom)
@@ -97,7 +106,7 @@ class ImageDecoder:
             region = narrow(region) if narrow else region
             return (region if conversion is None else cv2.cvtColor(region, conversion)), left, top
 
-        return Frame(width, height, channels if conversion is None else 3, read)
+        return Frame(width, height, channels if conversion is None else 3, read, nbytes)
 
     def _narrowing(self, pixels: Array) -> Callable[[Array], Array]:
         """Return the map from the range in use to 8 bits. It moves slowly, so brightness does not flicker."""
@@ -136,7 +145,10 @@ def pixel_view(message: Any, kind: str, channels: int, rows: int | None = None) 
 
 
 def depth_view(message: Any) -> tuple[Array, float]:
-    """Return a depth Image's readings as (rows, columns), and the metres in their unit."""
+    """Return the readings of a depth Image or CompressedImage as (rows, columns), and the metres in their unit."""
+    if not hasattr(message, 'encoding'):
+        readings = compressed_depth(message)
+        return readings, 1.0 if readings.dtype.kind == 'f' else 0.001
     if (encoding := message.encoding.lower()) not in _DEPTHS:
         raise ImageError(f'depth must be 16UC1 in millimetres or 32FC1 in metres, not {message.encoding!r}')
     kind, metres = _DEPTHS[encoding]
@@ -155,7 +167,7 @@ def _two_plane_frame(message: Any, conversion: int | None) -> Frame:
         region = np.concatenate([luma[top:bottom, left:right], chroma[top // 2 : bottom // 2, left:right]])
         return cv2.cvtColor(region, conversion), left, top
 
-    return Frame(width, height, 3, read)
+    return Frame(width, height, 3, read, len(message.data))
 
 
 def _whole_blocks(left: int, top: int, right: int, bottom: int) -> tuple[int, int, int, int]:
@@ -163,15 +175,8 @@ def _whole_blocks(left: int, top: int, right: int, bottom: int) -> tuple[int, in
     return max(left - 2, 0) & ~1, max(top - 2, 0) & ~1, (right + 3) & ~1, (bottom + 3) & ~1
 
 
-def _declared_size(data: memoryview) -> tuple[int, int] | None:
-    """Read a PNG's or JPEG's size from its header, so that a huge one is refused before it is unpacked."""
-    if data[:4] == b'\x89PNG' and len(data) >= 24:
-        width, height = struct.unpack_from('>II', data, 16)
-        return width, height
-    at = 2 if data[:2] == b'\xff\xd8' else len(data)
-    while at + 9 <= len(data) and data[at] == 0xFF:
-        marker, length, _, height, width = struct.unpack_from('>BHBHH', data, at + 1)
-        if marker in _JPEG_FRAME_MARKERS:
-            return width, height
-        at += 1 if marker == 0xFF else 2 + length
-    return None
+def same_pixels(one: Any, other: Any) -> bool:
+    """Say whether two image messages hold the same bytes."""
+    first, second = np.frombuffer(one.data, np.uint8), np.frombuffer(other.data, np.uint8)
+    # A sample settles it for any live camera.
+    return np.array_equal(first[::_PRIME_STRIDE], second[::_PRIME_STRIDE]) and np.array_equal(first, second)
