@@ -1,5 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Shared memory large enough for whole images, and UDP for other hosts. Give it to the camera's process too. -->
+<!-- Shared memory large enough for whole images. Give it to the camera's process too.
+     It adds no network transport, so ROS's own settings, such as ROS_LOCALHOST_ONLY, still decide what leaves the host. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <transport_descriptors>
     <transport_descriptor>
@@ -8,18 +9,13 @@
       <maxMessageSize>16777216</maxMessageSize>
       <segment_size>67108864</segment_size>
     </transport_descriptor>
-    <transport_descriptor>
-      <transport_id>images_udp</transport_id>
-      <type>UDPv4</type>
-    </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="images" is_default_profile="true">
     <rtps>
       <userTransports>
         <transport_id>images_shm</transport_id>
-        <transport_id>images_udp</transport_id>
       </userTransports>
-      <useBuiltinTransports>false</useBuiltinTransports>
+      <useBuiltinTransports>true</useBuiltinTransports>
     </rtps>
   </participant>
 </profiles>

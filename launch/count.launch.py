@@ -28,9 +28,15 @@ def _nodes(given: Given) -> list[Any]:
     return [
         # Finding objects is the detector's job here, and a search would find their look-alikes.
         given.tracker({'fusion.search_windows': 0}),
-        given.node('detector_node', 'detector', {**attached, **detecting}, required=True),
-        given.node('counter_node', 'counter', {**attached, **given.parameters('line')}, required=True),
-        *([given.node('player_node', 'player', playing, required=True)] if given['source'] else []),
+        given.node('detector_node', given.companion_name('detector'), {**attached, **detecting}, required=True),
+        given.node(
+            'counter_node', given.companion_name('counter'), {**attached, **given.parameters('line')}, required=True
+        ),
+        *(
+            [given.node('player_node', given.companion_name('player'), playing, required=True)]
+            if given['source']
+            else []
+        ),
     ]
 
 

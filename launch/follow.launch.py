@@ -1,22 +1,24 @@
-"""Starts a tracker, a controller that follows its target, and the node that takes two clicks as a box."""
+"""Starts a tracker, a controller that follows its target, and the nodes that choose that target."""
 
 from typing import Any
 
 from launch import LaunchDescription
 
 from visual_trackers.ros.launching.arguments import TRACKER_ARGUMENTS, Given, LaunchFile
+from visual_trackers.ros.launching.companions import COMPANION_ARGUMENTS, companions
 
 FILE = LaunchFile(
     **TRACKER_ARGUMENTS,
+    **{**COMPANION_ARGUMENTS, 'clicks': ('true', COMPANION_ARGUMENTS['clicks'][1])},
     cmd_vel=('cmd_vel', 'The topic of the commands.'),
-    stamped=('', 'true: publish TwistStamped.'),
-    tilt=('', 'true: also command angular.y, for a pan-tilt head.'),
+    stamped=('', "true: publish TwistStamped. false: Twist. Empty: the subscribers' type."),
+    tilt=('', 'true: a pan-tilt head, so command angular.y and do not drive.'),
 )
 
 
 def _nodes(given: Given) -> list[Any]:
     follower = given.attached('follower_node', 'follower', 'stamped', 'tilt', cmd_vel=given['cmd_vel'])
-    return [given.tracker(), follower, given.attached('click_node', 'clicks')]
+    return [given.tracker(), follower, *companions(given)]
 
 
 def generate_launch_description() -> LaunchDescription:

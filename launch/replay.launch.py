@@ -4,8 +4,6 @@ from typing import Any
 
 from launch import LaunchDescription
 
-from visual_trackers.core.errors import FileError
-from visual_trackers.evaluation.sequences import first_sequence
 from visual_trackers.ros.launching.arguments import TRACKER_ARGUMENTS, Given, LaunchFile
 
 FILE = LaunchFile(
@@ -19,23 +17,15 @@ FILE = LaunchFile(
 
 
 def _nodes(given: Given) -> list[Any]:
-    sequence = first_sequence(given['source'], given['labels'] or None, given['bag_topic'] or None)
-    _, _, row = next(sequence.labelled_frames(sequence.open()))
-    if row is None or not (box := sequence.labels.box(row)):
-        raise FileError(f'{sequence.labels.origin} gives no box on the first frame, where a replay starts')
     simulated = {'use_sim_time': True}
-    recording = {'source': str(sequence.footage), 'topic': given['bag_topic']}
-    playing = {'subscribers': 1, 'publish_clock': True, **given.parameters('speed')}
-    scoring = {'attach_to': given['name'], **given.parameters('labels', 'out')}
+    recording = {'source': given['source'], 'topic': given['bag_topic']}
+    player = given.companion_name('player')
+    playing = {'pause_at': 1, 'publish_clock': True, **given.parameters('speed')}
+    scoring = {'attach_to': given['name'], 'player': player, **given.parameters('labels', 'out')}
     return [
-        given.node('player_node', 'player', {**recording, **playing}, required=True),
-        given.node(
-            'tracker_node',
-            given['name'],
-            {'initial_box': str(box), **given.parameters('tracker'), **simulated},
-            required=True,
-        ),
-        given.node('scorer_node', 'scorer', {**recording, **scoring, **simulated}, required=True),
+        given.node('player_node', player, {**recording, **playing}, required=True),
+        given.node('tracker_node', given['name'], {**given.parameters('tracker'), **simulated}, required=True),
+        given.node('scorer_node', given.companion_name('scorer'), {**recording, **scoring, **simulated}, required=True),
     ]
 
 

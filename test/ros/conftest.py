@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from rig import Rig
@@ -8,5 +10,6 @@ confine_to_localhost()
 
 @pytest.fixture
 def rig():
+    gc.collect()  # A DDS participant lives until its node is collected, and many of them slow discovery.
     with Rig() as made:
         yield made

@@ -1,7 +1,9 @@
 import pytest
 from geometry_msgs.msg import Point, PointStamped
+from std_msgs.msg import Header
 
 from footage import START, centre_error, drift, picture
+from rig import Rig, import_vision
 from screen import needs_screen, private_screen
 from visual_trackers import State, srv
 from visual_trackers.core.detection import Detection
@@ -9,10 +11,21 @@ from visual_trackers.media.messages import box_of
 from visual_trackers.ros.bridge_node import BridgeNode
 from visual_trackers.ros.click_node import ClickNode
 from visual_trackers.ros.harness.local import node_process
+from visual_trackers.ros.lifecycle.managed import ManagedNode
+from visual_trackers.ros.topics.handover import Handover, HandoverSettings
 from visual_trackers.ros.tracker_node import TrackerNode
 
 
-@pytest.mark.parametrize('topic', ['tracker/image_annotated_mouse_left', 'image_mouse_left', '/foxglove/cursor/click'])
+@pytest.mark.parametrize(
+    'topic',
+    [
+        'tracker/image_annotated_mouse_left',
+        'image_mouse_left',
+        'image/compressed_mouse_left',
+        'foxglove/cursor/click',
+        '/foxglove/cursor/click',
+    ],
+)
 def test_two_clicks_in_any_order_give_a_box(rig, topic, capfd):
     rig.add_tracker()
     rig.add(ClickNode)
@@ -24,6 +37,34 @@ def test_two_clicks_in_any_order_give_a_box(rig, topic, capfd):
     assert 'enclose nothing' in capfd.readouterr().err
     (result,) = rig.show(picture(), 1)
     assert (result.id, box_of(result.box).iou(START) > 0.95) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ('frames', 'clicked', 'own_topic', 'started'),
+    [
+        (('left', 'right'), 'left', False, [True, False]),
+        (('left', 'right'), '', False, [False, False]),
+        (('eye', 'eye'), 'eye', False, [False, False]),
+        (('eye', 'eye'), 'eye', True, [True, False]),
+        (('eye', 'eye'), 'map', True, [False, False]),
+    ],
+)
+def test_foxglove_clicks_start_only_the_robot_that_they_are_meant_for(rig, frames, clicked, own_topic, started):
+    with Rig() as other:
+        robots = (rig, other)
+        for robot, frame in zip(robots, frames):
+            robot.frame_id = frame
+            robot.add_tracker()
+            robot.add(ClickNode)
+            robot.show(picture())
+        mouse = rig.publisher(PointStamped, '/' * (not own_topic) + 'foxglove/cursor/click')
+        assert rig.wait(lambda: mouse.get_subscription_count() == 2 - own_topic, 10)
+        other.settle(0.5)
+        for x, y in ((148.0, 80.0), (100.0, 120.0)):
+            mouse.publish(PointStamped(header=Header(frame_id=clicked), point=Point(x=x, y=y)))
+            for robot in robots:
+                robot.settle(0.1)
+        assert [bool(robot.show(picture())) for robot in robots] == started
 
 
 @pytest.mark.parametrize('method', ['fusion', 'tld'])
@@ -54,9 +95,7 @@ def test_other_methods_say_that_they_cannot_save(rig, tmp_path):
 
 
 def test_the_bridge_hands_over_the_wanted_class_once_and_publishes_tracks(rig):
-    vision = pytest.importorskip(
-        'visual_trackers.ros.topics.vision', reason='vision_msgs is absent', exc_type=ImportError
-    )
+    vision = import_vision()
     rig.add_tracker()
     rig.add(BridgeNode, classes='cup, mug', min_score=0.6, max_targets=3)
     detector, tracks = (
@@ -76,6 +115,51 @@ def test_the_bridge_hands_over_the_wanted_class_once_and_publishes_tracks(rig):
     assert {(one.id, one.label) for one in rig.results} == {(1, 'mug')}
     ((box, _, label),) = vision.detections_of(tracks[-1])
     assert (tracks[-1].detections[0].id, label, box.iou(boxes[-1]) > 0.9) == ('1', 'mug', True)
+
+
+class Detecting(ManagedNode):
+    """Hands over what a test offers, as the bridge and the detector do."""
+
+    def __init__(self, **options):
+        super().__init__('detecting', {'': HandoverSettings}, **options)
+
+    def activate(self):
+        self.handover = Handover(self)
+
+
+def offer(rig, node, *boxes, show=True):
+    for _ in range(5):
+        if show:
+            rig.show(picture())
+        node.handover.offer(rig.last_header, [Detection(box, 0.9, 'mug') for box in boxes])
+        rig.settle(0.02)
+    return [one.id for one in rig.arrays[-1].objects], rig.arrays[-1].chosen_id
+
+
+def test_a_gap_in_the_images_hands_over_no_stranger(rig):
+    rig.add_tracker()
+    node, stranger = rig.add(Detecting), START.moved(120, 60)
+    assert offer(rig, node, START) == ([1], 1)
+    for gap in (1.3, 0.7):
+        rig.settle(gap)
+        offer(rig, node, stranger, START, show=False)
+    assert offer(rig, node, stranger, START) == ([1], 1)
+
+
+def test_a_detector_does_not_choose_again_after_a_person_has_cleared(rig):
+    rig.add_tracker()
+    node = rig.add(Detecting)
+    assert offer(rig, node, START) == ([1], 1)
+    assert rig.call(srv.ClearTarget, 'tracker/clear_target').success
+    assert offer(rig, node, START.moved(120, 60)) == ([2], 1)
+
+
+def test_a_forgotten_target_makes_way_for_the_next(rig):
+    rig.add_tracker()
+    node = rig.add(Detecting, forget_after=0.1)
+    assert offer(rig, node, START) == ([1], 1)
+    offer(rig, node, START.moved(120, 60))
+    assert offer(rig, node, START.moved(120, 60)) == ([2], 2)
 
 
 @needs_screen

@@ -1,7 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
+from rclpy.executors import MultiThreadedExecutor
 
 from footage import picture
 from visual_trackers import State
+from visual_trackers.ros.follower_node import FollowerNode
+from visual_trackers.ros.locator_node import LocatorNode
 from visual_trackers.ros.topics.conversion import image_message
 from visual_trackers.ros.tracker_node import TrackerNode
 
@@ -19,6 +24,31 @@ def test_many_rounds_with_images_flowing(rig):
     assert entities == [len(list(group)) for group in (node.publishers, node.subscriptions, node.services, node.timers)]
     rig.start_target()
     assert rig.show(picture(), 1)[0].state == State.TRACKING
+
+
+@pytest.mark.parametrize(
+    ('node_type', 'name'), [(TrackerNode, 'tracker'), (LocatorNode, 'locator'), (FollowerNode, 'follower')]
+)
+def test_many_rounds_under_a_multi_threaded_executor(rig, node_type, name):
+    if node_type is not TrackerNode:
+        rig.add(TrackerNode)
+    node = rig.add(node_type)
+    rig.open_camera()
+    rig.executor.remove_node(node)
+    executor = MultiThreadedExecutor(4, context=rig.context)
+    executor.add_node(node)
+    rig.node.create_timer(0.005, lambda: rig.camera.publish(image_message(picture(), rig.header())))
+    with ThreadPoolExecutor(1) as pool:
+        spinning = pool.submit(executor.spin)
+        try:
+            for _round in range(40):
+                assert all(rig.change(step, name) for step in ('deactivate', 'cleanup', 'configure', 'activate'))
+            assert not spinning.done()
+            assert rig.wait(lambda: rig.camera.get_subscription_count() == 1, 5)
+            assert rig.node.count_publishers('tracker/tracked_objects') == 1
+        finally:
+            executor.shutdown()
+    rig.executor.add_node(node)
 
 
 def test_targets_survive_deactivation_but_not_clean_up(rig):

@@ -92,6 +92,42 @@ def test_the_initial_box_is_used_again_when_time_jumps_back(rig):
     assert ids == [1, 2]
 
 
+@pytest.mark.parametrize('back', [FRAME_PERIOD, FRAME_PERIOD + 5_000_000, 10 * FRAME_PERIOD, None])
+def test_a_repeated_early_or_zero_stamp_is_no_loop(rig, back):
+    rig.add_tracker(initial_box=str(START))
+    images, boxes = drift(40, step=(3, 0))
+    for index, image in enumerate(images):
+        resume = rig.stamp + FRAME_PERIOD
+        if index == 30:
+            rig.stamp = rig.stamp - back if back else -FRAME_PERIOD
+        rig.show(image, 1)
+        rig.stamp = resume
+    assert {one.id for one in rig.results} == {1}
+    assert centre_error(box_of(rig.results[-1].box), boxes[-1]) < 2
+
+
+def test_every_image_has_an_array_and_a_repeated_one_teaches_nothing(rig):
+    rig.add_tracker()
+    rig.show(picture())
+    assert [(one.header, one.objects, one.chosen_id) for one in rig.arrays] == [(rig.last_header, [], 0)]
+    rig.init()
+    rig.init(keep_others=True)
+    rig.stamp -= FRAME_PERIOD
+    results = rig.show(picture(), 2)
+    rig.settle()
+    assert (rig.arrays[-1].objects, rig.arrays[-1].chosen_id, rig.arrays[-1].identical_image) == (results, 1, True)
+    assert [one.learning_state.updates for one in results] == [1, 1]
+
+
+def test_the_history_counts_the_bytes_of_16_bit_frames(rig):
+    rig.add(TrackerNode, compressed=True, history_megabytes=1)
+    rig.open_camera(kind=CompressedImage, topic='image/compressed')
+    for _ in range(4):  # Two fit in a megabyte.
+        rig.show(CompressedImage(format='png', data=cv2.imencode('.png', picture().astype('u2') * 200)[1].tobytes()))
+    assert 'too old' in rig.init(stamp=time_message(rig.stamp - 2 * FRAME_PERIOD)).message
+    assert rig.init(stamp=time_message(rig.stamp - FRAME_PERIOD)).success
+
+
 def test_hears_cameras_that_come_and_go_with_either_reliability(rig):
     rig.add_tracker(image_timeout=0.5)
     alive = rig.collect(Bool, 'tracker/camera_alive', LATCHED)

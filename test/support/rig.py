@@ -2,7 +2,11 @@
 
 import itertools
 import os
+from importlib import import_module
 
+import numpy as np
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from rcl_interfaces.srv import SetParameters
@@ -21,6 +25,11 @@ FRAME_PERIOD = 33_000_000
 _numbers = itertools.count()
 
 
+def import_vision():
+    pytest.importorskip('vision_msgs')
+    return import_module('visual_trackers.ros.topics.vision')
+
+
 class Rig(Client):
     """Everything is in a namespace of its own, so that tests do not hear each other."""
 
@@ -28,7 +37,10 @@ class Rig(Client):
         self.namespace = f'/test_{os.getpid()}_{next(_numbers)}'
         super().__init__('rig', self.namespace)
         self.results = self.collect(msg.TrackedObject, 'tracker/tracked_object')
+        self.arrays = self.collect(msg.TrackedObjectArray, 'tracker/tracked_objects')
+        self.reports = self.collect(DiagnosticArray, '/diagnostics')
         self.camera = None
+        self.frame_id = 'eye'
         self.stamp = 1_700_000_000 * 10**9
 
     def add(self, node_type, start=True, **parameters):
@@ -51,7 +63,7 @@ class Rig(Client):
         self.wait(lambda: False, seconds)
 
     def header(self, advance=True):
-        header = Header(stamp=time_message(self.stamp + FRAME_PERIOD), frame_id='eye')
+        header = Header(stamp=time_message(self.stamp + FRAME_PERIOD), frame_id=self.frame_id)
         self.stamp += FRAME_PERIOD * advance
         return header
 
@@ -75,6 +87,26 @@ class Rig(Client):
 
         assert self.wait(lambda: len(mine()) >= answers, 10)
         return mine()
+
+    def show_live(self, image, answers=1):
+        """Show pixels as a live camera would: stamped now, and with a little noise."""
+        self.stamp = self.node.get_clock().now().nanoseconds - FRAME_PERIOD
+        noisy = image.copy()
+        noisy[0] = np.random.default_rng(next(_numbers)).integers(90, 110, noisy[0].shape)
+        results = self.show(noisy, answers)
+        self.settle(0.02)
+        return results
+
+    def diagnosed(self, node, text, meanwhile=lambda: None):
+        """Wait for a node's entry in /diagnostics to be no longer OK, and to hold a text."""
+        self.reports.clear()
+
+        def found():
+            meanwhile()
+            statuses = [one for report in self.reports for one in report.status if one.level != one.OK]
+            return any(one.name.startswith(f'{self.namespace}/{node}:') and text in one.message for one in statuses)
+
+        return self.wait(found, 6)
 
     def init(self, box=START, **fields):
         return self.call(srv.InitTarget, 'tracker/init_target', box=box_message(msg, Box(*box)), **fields)

@@ -21,7 +21,7 @@ from visual_trackers.evaluation.contenders import Contender, Follower, Recorded
 from visual_trackers.evaluation.metrics import ASTRAY_IOU, Run
 from visual_trackers.evaluation.sequences import LabelledSequence
 from visual_trackers.media.prefetch import blocks
-from visual_trackers.media.source import Source, StampedFrame
+from visual_trackers.media.source import DEFAULT_RATE, Source, StampedFrame
 from visual_trackers.viz.overlay import failure_picture
 
 _NO_BOX = (np.nan,) * 4
@@ -124,10 +124,11 @@ def _open(sequence: LabelledSequence, contenders: Sequence[Contender]) -> Source
 
 
 class Moments(Source):
-    """Blank frames at the labelled times, for results that were recorded without their images."""
+    """Blank frames at given times, for scoring recorded results without their images."""
 
-    def __init__(self, stamps: list[int]) -> None:
+    def __init__(self, stamps: list[int], rate: float = DEFAULT_RATE) -> None:
         self._stamps = stamps
+        self.rate = rate
 
     def __iter__(self) -> Iterator[StampedFrame]:
         return (StampedFrame(stamp, as_frame(np.zeros((1, 1), np.uint8))) for stamp in self._stamps)

@@ -73,11 +73,6 @@ class LabelledSequence:
                 f'{unmatched.sum()} label(s) of {labels.origin} match no frame of {self.footage}, from {first}'
             )
 
-    def stamped_labels(self) -> Labels:
-        """Return the labels under the stamps of their frames."""
-        rows = {stamped.stamp: row for _, stamped, row in self.labelled_frames(self.open()) if row is not None}
-        return keyed_labels(self.labels.origin, list(rows), self.labels.boxes[list(rows.values())], by_stamp=True)
-
 
 def first_sequence(data: str, labels: str | None = None, topic: str | None = None) -> LabelledSequence:
     """Return the first of `find_sequences`, or raise the reason why it cannot be used."""

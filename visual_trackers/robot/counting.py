@@ -1,7 +1,7 @@
 """Counting the objects that cross a line."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 
 from visual_trackers.core.box import Box
 from visual_trackers.core.errors import InputError
@@ -22,11 +22,11 @@ class LineCounter:
             raise InputError('the two ends of the line must be finite, and at least a pixel apart')
         self._start = (x1, y1)
         self._direction = ((x2 - x1) / self._length, (y2 - y1) / self._length)
-        self._last_clear: dict[int, tuple[float, float]] = {}
-        self._last_boxes: dict[int, Box | None] = {}
+        self._last_clear: dict[Hashable, tuple[float, float]] = {}
+        self._last_boxes: dict[Hashable, Box | None] = {}
         self.forward = self.backward = 0
 
-    def update(self, boxes: Mapping[int, Box | None]) -> None:
+    def update(self, boxes: Mapping[Hashable, Box | None]) -> None:
         """Take one frame's boxes by id. None is an object that is lost, and an id that is left out is forgotten."""
         self._last_clear = {identity: place for identity, place in self._last_clear.items() if identity in boxes}
         old_boxes = self._last_boxes

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import time
 from typing import Any
 
 from visual_trackers.core.detection import Detection
 from visual_trackers.core.errors import InputError
-from visual_trackers.core.estimate import State
 from visual_trackers.media.messages import box_of
 from visual_trackers.ros.lifecycle.managed import SENSOR, ManagedNode
 from visual_trackers.ros.lifecycle.process import run_nodes
-from visual_trackers.ros.topics.consumer import on_results
+from visual_trackers.ros.topics.choice import has_usable_box
 from visual_trackers.ros.topics.handover import Handover, HandoverSettings
+from visual_trackers.ros.topics.health import Health, silence_cause
+
+_SILENCE = 3.0
 
 
 class BridgeNode(ManagedNode[HandoverSettings]):
@@ -26,20 +29,26 @@ class BridgeNode(ManagedNode[HandoverSettings]):
             from visual_trackers.ros.topics import vision
         except ImportError:
             raise InputError('vision_msgs is not installed: apt install ros-$ROS_DISTRO-vision-msgs') from None
-        tracks, handover = self.own_publisher(vision.Detection2DArray, '~/tracks'), Handover(self)
+        tracks, health = self.own_publisher(vision.Detection2DArray, '~/tracks'), Health(self, 'detections')
+        self._heard_at = time.monotonic()
 
-        def publish(results: list[Any]) -> None:
-            held = [one for one in results if one.state != State.LOST]
+        def publish(results: Any) -> None:
+            held = filter(has_usable_box, results.objects)
             detections = [(str(one.id), Detection(box_of(one.box), one.confidence, one.label)) for one in held]
-            tracks.publish(vision.detection_array(results[0].header, detections))
+            tracks.publish(vision.detection_array(results.header, detections))
 
-        on_results(self, publish)
-        self.own_subscription(
-            vision.Detection2DArray,
-            'detections',
-            lambda message: handover.offer(message.header, vision.detections_of(message)),
-            SENSOR,
-        )
+        def offer(message: Any) -> None:
+            self._heard_at = time.monotonic()
+            health.working('receiving detections')
+            handover.offer(message.header, vision.detections_of(message))
+
+        def watch() -> None:
+            if time.monotonic() - self._heard_at > _SILENCE:
+                health.failing(silence_cause(self, 'detections', vision.Detection2DArray, 'remap `detections`'))
+
+        handover = Handover(self, publish)
+        self.own_subscription(vision.Detection2DArray, 'detections', offer, SENSOR)
+        self.own_timer(1.0, watch)
 
 
 def main() -> int:

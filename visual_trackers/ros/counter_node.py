@@ -13,7 +13,7 @@ from visual_trackers.robot.counting import LineCounter
 from visual_trackers.ros.lifecycle.managed import ManagedNode
 from visual_trackers.ros.lifecycle.process import run_nodes
 from visual_trackers.ros.topics.camera import LATCHED
-from visual_trackers.ros.topics.consumer import ConsumerSettings, on_results
+from visual_trackers.ros.topics.consumer import ConsumerSettings, Results
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,14 @@ class CounterNode(ManagedNode[CounterSettings]):
 
     def activate(self) -> None:
         """Listen to the tracker."""
-        on_results(self, self._count)
+        Results(self, self._count)
 
-    def _count(self, results: list[Any]) -> None:
+    def _count(self, results: Any) -> None:
         counter, before = self._counter, self._counter.forward + self._counter.backward
-        counter.update({result.id: estimate_of(result).box for result in results})
+        counter.update({(results.run, one.id): estimate_of(one).box for one in results.objects})
         if counter.forward + counter.backward > before:
             self._counts.publish(
-                msg.LineCount(header=results[0].header, forward=counter.forward, backward=counter.backward)
+                msg.LineCount(header=results.header, forward=counter.forward, backward=counter.backward)
             )
             self.get_logger().info(f'{counter.forward} forward, {counter.backward} backward')
 

@@ -6,7 +6,7 @@ from visualization_msgs.msg import ImageMarker
 
 from visual_trackers.ros.lifecycle.managed import ManagedNode
 from visual_trackers.ros.lifecycle.process import run_nodes
-from visual_trackers.ros.topics.consumer import ConsumerSettings, on_results
+from visual_trackers.ros.topics.consumer import ConsumerSettings, Results
 from visual_trackers.ros.topics.markers import image_marker
 
 
@@ -18,8 +18,14 @@ class OutlineNode(ManagedNode[ConsumerSettings]):
 
     def activate(self) -> None:
         """Turn each image's results into a marker."""
-        publisher = self.own_publisher(ImageMarker, '~/image_marker')
-        on_results(self, lambda results: publisher.publish(image_marker(results)))
+        self._markers = self.own_publisher(ImageMarker, '~/image_marker')
+        self._drawn = False
+        Results(self, self._outline)
+
+    def _outline(self, results: Any) -> None:
+        if results.objects or self._drawn:
+            self._markers.publish(image_marker(results))
+        self._drawn = bool(results.objects)
 
 
 def main() -> int:

@@ -32,6 +32,9 @@ class PlayerSettings(ManagedSettings):
     speed: float = parameter(1.0, 'Playback speed, as a multiple of real time.', (0.01, 100), live=True)
     loop: bool = parameter(False, 'Start again at the end, with the same stamps. Otherwise exit.', live=True)
     paused: bool = parameter(False, 'Keep repeating the present frame.', live=True)
+    pause_at: int = parameter(
+        0, 'Keep repeating this frame, counted from 1, once it is reached. 0: none.', (0, 2**31 - 1), live=True
+    )
     subscribers: int = parameter(0, 'Hold the first frame until this many subscribers have had it.', (0, 100))
     compressed: bool = parameter(False, 'Publish JPEG on `image/compressed`, not `Image` on `image`.')
     publish_clock: bool = parameter(False, "Publish each image's stamp on `/clock`.")
@@ -75,7 +78,7 @@ class PlayerNode(ManagedNode[PlayerSettings]):
         first_pass = True
         while first_pass or self.settings.loop:
             previous = None
-            for stamped in self._source:
+            for number, stamped in enumerate(self._source, 1):
                 message = self._message(stamped)
                 if self._source.live:
                     yield 0.0  # A webcam sets its own pace.
@@ -84,7 +87,7 @@ class PlayerNode(ManagedNode[PlayerSettings]):
                 self._publish(message)
                 if first_pass and previous is None and self.settings.subscribers:
                     yield from self._await_subscribers(message)
-                while self.settings.paused:
+                while self.settings.paused or self.settings.pause_at == number:
                     yield _REPEAT_PERIOD
                     self._publish(message)
                 previous = stamped.stamp

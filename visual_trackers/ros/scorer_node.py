@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from visual_trackers.core.errors import InputError
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+
+from visual_trackers.core.errors import FileError, InputError
 from visual_trackers.core.parameters import parameter
 from visual_trackers.evaluation.contenders import Recorded
 from visual_trackers.evaluation.replay import Moments, Protocol, replay
@@ -17,7 +20,8 @@ from visual_trackers.media.messages import stamp_of
 from visual_trackers.media.results import line_writer
 from visual_trackers.ros.lifecycle.managed import ManagedNode
 from visual_trackers.ros.lifecycle.process import run_nodes
-from visual_trackers.ros.topics.consumer import OneTargetSettings, chosen_target, on_results
+from visual_trackers.ros.topics.choice import Choice, OneTargetSettings
+from visual_trackers.ros.topics.consumer import Results, TargetRequests
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,9 @@ class ScorerSettings(OneTargetSettings):
     topic: str = parameter('', "The bag's image topic, if it has several.")
     labels: str = parameter('', 'A label file. Empty: the one beside the source.')
     out: str = parameter('', 'Write the scores here too, as JSON.')
+    player: str = parameter(
+        '', 'A player node with `pause_at` 1, to be led to the first label, where the tracker is given its box.'
+    )
 
 
 class ScorerNode(ManagedNode[ScorerSettings]):
@@ -37,28 +44,60 @@ class ScorerNode(ManagedNode[ScorerSettings]):
         super().__init__(node_name, {'': ScorerSettings}, **node_options)
 
     def configure(self) -> None:
-        """Read the labels, and find each one's stamp."""
+        """Read the labels, and the stamp of every frame."""
         settings = self.settings
         sequence = first_sequence(settings.source, settings.labels or None, settings.topic or None)
-        self._sequence = replace(sequence, labels=sequence.stamped_labels())
+        source, labels = sequence.open(), sequence.labels
+        frames = [(stamped.stamp, row) for _, stamped, row in sequence.labelled_frames(source)]
+        self._moments = Moments([stamp for stamp, _ in frames], source.rate)
+        shown = ((index, labels.box(row)) for index, (_, row) in enumerate(frames) if row is not None)
+        first = next(((index, box) for index, box in shown if box), None)
+        if not first:
+            raise FileError(f'{labels.origin} shows the target on no frame')
+        self._first_box, self._first_stamp = first[1], frames[first[0]][0]
+        # The player plays the whole folder, of which the labels may cover a part.
+        self._first_number = first[0] + (sequence.pictures or (1,))[0]
+        self._skipped = source.stamp_of(self._first_number - 1 - first[0])
+        self._sequence = sequence
         self._out = Path(settings.out).expanduser() if settings.out else None
-        refuse_overwriting([self._out], [Path(settings.source), Path(sequence.labels.origin)])
+        refuse_overwriting([self._out], [Path(settings.source), Path(labels.origin)])
 
     def activate(self) -> None:
         """Gather results."""
         self._results: dict[int, Any] = {}
+        self._choice = Choice(self)
+        self._requests = TargetRequests(self)
+        self._answer: Any = None
+        self._pause_at = 1
+        if self.settings.player:
+            self._player = self.own_client(SetParameters, f'{self.settings.player}/set_parameters')
         self.on_release(self._score)
-        on_results(self, self._gather)
+        Results(self, self._gather)
 
-    def _gather(self, results: list[Any]) -> None:
-        if result := chosen_target(results, self.settings):
-            self._results[stamp_of(result.header.stamp)] = result
+    def _gather(self, results: Any) -> None:
+        stamp = stamp_of(results.header.stamp) - self._skipped
+        if result := self._choice.pick(results):
+            self._results.setdefault(stamp, result)
+        if self.settings.player and self._pause_at and self._player.service_is_ready():
+            self._lead(stamp, bool(result))
+
+    def _lead(self, stamp: int, started: bool) -> None:
+        """Take the next step: on to the first label, give the tracker its box there, and play on."""
+        pause_at = 0 if started else self._first_number
+        if pause_at != self._pause_at:
+            self._pause_at = pause_at
+            change = Parameter('pause_at', value=pause_at).to_parameter_msg()
+            self._player.call_async(SetParameters.Request(parameters=[change]))
+        elif stamp == self._first_stamp and not self._answer:
+            self._answer = self._requests.start(self._first_box)
+        elif self._answer and self._answer.done():
+            self.finished = not self._answer.result().success
 
     def _score(self) -> None:
         if not self._results:
             raise InputError(f'there is nothing to score: no result came from {self.settings.attach_to}')
         contenders = [Recorded(self.settings.attach_to, self._results)]
-        outcome = replay(self._sequence, contenders, Protocol(), Moments(self._sequence.labels.keys.tolist()))
+        outcome = replay(self._sequence, contenders, Protocol(), self._moments)
         board = Scoreboard(contenders, Protocol(), 0.5, [outcome], [])
         scores = ', '.join(f'{heading} {cell}' for heading, cell in zip(*board.table([outcome])))
         self.get_logger().info(f'{len(self._results)} results: {scores}')

@@ -1,8 +1,10 @@
-"""The tracker node: images in, one `TrackedObject` per target per frame out."""
+"""The tracker node: images in, each image's results out."""
 
 from __future__ import annotations
 
 import dataclasses
+import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,15 +23,15 @@ from visual_trackers.core.frame import Frame
 from visual_trackers.core.limits import MAX_TARGETS
 from visual_trackers.core.parameters import parameter
 from visual_trackers.core.target import Target
-from visual_trackers.media.encodings import ImageDecoder
+from visual_trackers.core.timeline import Timeline
+from visual_trackers.media.encodings import ImageDecoder, same_pixels
 from visual_trackers.media.messages import box_of, stamp_of, tracked_object
-from visual_trackers.media.source import StampedFrame
 from visual_trackers.media.target_file import load_target, save_target
 from visual_trackers.ros.lifecycle.managed import ManagedNode
 from visual_trackers.ros.lifecycle.process import run_nodes
 from visual_trackers.ros.topics.camera import Camera, CameraSettings
 from visual_trackers.ros.topics.conversion import diagnostic_status, image_message, learning_values
-from visual_trackers.ros.topics.history import FrameHistory
+from visual_trackers.ros.topics.history import FrameHistory, Kept
 from visual_trackers.trackers import DEFAULT_TRACKER, TRACKER_NAMES, config_type, create_tracker, warm_up
 from visual_trackers.viz.overlay import canvas, draw_estimate
 
@@ -41,8 +43,9 @@ class TrackerSettings(CameraSettings):
     """The node's own parameters. Each method's are under its name, as in `kcf.learning_rate`."""
 
     tracker: str = parameter(DEFAULT_TRACKER, 'The tracking method.', choices=TRACKER_NAMES)
-    initial_box: str = parameter('', 'X,Y,W,H of a target on the first image, and again after time jumps back.')
-    history_seconds: float = parameter(4.0, 'How old the stamp of a box may be.', (0, 60), live=True)
+    initial_box: str = parameter('', 'X,Y,W,H of a target on the first image, and again when a bag loops.')
+    # Fast DDS takes 3 s to resend a request that images have pushed out of the caller's shared memory.
+    history_seconds: float = parameter(8.0, 'How old the stamp of a box may be.', (0, 60), live=True)
     history_megabytes: int = parameter(400, 'Memory for the images of that time.', (0, 16384), live=True)
 
 
@@ -55,7 +58,8 @@ class TrackerNode(ManagedNode[TrackerSettings]):
             super().__init__(node_name, groups, **node_options)
         self._warmed = {method}
         self._targets: dict[int, Target[Any]] = {}
-        self._last_id = 0
+        self._last_id = self._chosen_id = 0
+        self._run = secrets.randbits(63)
 
     def configure(self) -> None:
         """Compile the kernels, and create the outputs and services."""
@@ -63,10 +67,12 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         self._config = self.node_parameters.read(f'{method}.')
         self._initial_box = parse_box(self.settings.initial_box) if self.settings.initial_box else None
         self._seed_pending = True
+        self._timeline = Timeline()
         if method not in self._warmed:
             _warm_up(method, self.get_logger())
             self._warmed.add(method)
         self._results = self.own_publisher(msg.TrackedObject, '~/tracked_object', 2 * MAX_TARGETS)
+        self._arrays = self.own_publisher(msg.TrackedObjectArray, '~/tracked_objects')
         self._annotated = self.own_publisher(Image, '~/image_annotated', 1)
         self.own_service(srv.InitTarget, '~/init_target', self._init_target)
         self.own_service(srv.ClearTarget, '~/clear_target', self._clear_target)
@@ -78,6 +84,7 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         """Start listening to the camera."""
         self._decoder = ImageDecoder()
         self._history = FrameHistory()
+        self._previous: Any = None
         self.on_release(delattr, self, '_history')
         self._camera = Camera(self, self._process, lambda: map(self._status_of, self._targets.values()))
         self.get_logger().info(f'{self.settings.tracker} is active on {self._camera.topic}')
@@ -90,26 +97,39 @@ class TrackerNode(ManagedNode[TrackerSettings]):
             target.tracker.retune(self._config)
 
     def _process(self, message: Any) -> None:
-        stamp, frame = stamp_of(message.header.stamp), self._decoder.decode(message)
-        if self._history.precedes_newest(stamp):
+        header, frame = message.header, self._decoder.decode(message)
+        stamp = stamp_of(header.stamp)
+        moment = self._timeline.place(stamp, time.monotonic_ns())
+        if moment.jumped:
             self.get_logger().info('image time jumped back', throttle_duration_sec=5.0)
-            self._seed_pending = True
-        size = len(message.data) if isinstance(message, Image) else frame.width * frame.height * frame.channels
+            self._history = FrameHistory()
+            self._seed_pending |= moment.rewound
+        previous, self._previous = self._previous, message
+        identical = previous is not None and same_pixels(previous, message)
+        repeated = identical and previous.header.stamp == header.stamp
         settings = self.settings
-        self._history.add(StampedFrame(stamp, frame), size, settings.history_seconds, settings.history_megabytes)
-        seeded = None
-        if self._seed_pending and self._initial_box:
-            self._seed_pending, seeded = False, self._last_id + 1
-            self.survive(self._add_target, self._initial_box, 0, '', False)
+        if not repeated:
+            self._history.add(Kept(stamp, moment.time, frame), settings.history_seconds, settings.history_megabytes)
         for target in self._targets.values():
-            self.survive(self._follow, target, message.header, None if target.id == seeded else frame)
+            # A repeated frame has nothing to teach, but a search can go on in it.
+            if not repeated or target.estimate.state is State.LOST:
+                self.survive(target.follow, moment.time, frame)
+        if self._seed_pending and self._initial_box:
+            self._seed_pending = False
+            self.survive(self._add_target, self._initial_box, 0, '', False)
+        self._publish(header, identical)
         if self._annotated.get_subscription_count():
-            self._annotate(message.header, frame)
+            self._annotate(header, frame)
 
-    def _follow(self, target: Target[Any], header: Any, frame: Frame | None) -> None:
-        if frame:
-            target.follow(stamp_of(header.stamp), frame)
-        self._results.publish(tracked_object(msg, header, target, len(self._targets)))
+    def _publish(self, header: Any, identical: bool) -> None:
+        objects = [tracked_object(msg, header, target, len(self._targets)) for target in self._targets.values()]
+        for one in objects:
+            self._results.publish(one)
+        self._arrays.publish(
+            msg.TrackedObjectArray(
+                header=header, objects=objects, run=self._run, chosen_id=self._chosen_id, identical_image=identical
+            )
+        )
 
     def _annotate(self, header: Any, frame: Frame) -> None:
         image = canvas(frame)
@@ -119,19 +139,21 @@ class TrackerNode(ManagedNode[TrackerSettings]):
 
     def _init_target(self, request: Any, response: Any) -> str:
         box = box_of(request.box)
-        response.id = self._add_target(box, stamp_of(request.stamp), request.label, request.keep_others)
+        response.id = self._add_target(
+            box, stamp_of(request.stamp), request.label, request.keep_others, request.automatic
+        )
         return f'following {box} as target {response.id}'
 
-    def _add_target(self, box: Box, stamp: int, label: str, keep_others: bool) -> int:
+    def _add_target(self, box: Box, stamp: int, label: str, keep_others: bool, automatic: bool = False) -> int:
         first, *later = self._history.since(stamp)
         method = self.settings.tracker
         target = Target(create_tracker(method, **dataclasses.asdict(self._config)), method, label=label)
-        target.start(first.stamp, first.frame, box)
+        target.start(first.time, first.frame, box)
         for missed in later:
-            target.follow(missed.stamp, missed.frame)
-        return self._adopt(target, keep_others)
+            target.follow(missed.time, missed.frame)
+        return self._adopt(target, keep_others, automatic)
 
-    def _adopt(self, target: Target[Any], keep_others: bool) -> int:
+    def _adopt(self, target: Target[Any], keep_others: bool, automatic: bool = False) -> int:
         if keep_others and len(self._targets) >= MAX_TARGETS:
             raise InputError(f'the limit of {MAX_TARGETS} targets is reached: clear one first')
         if len(target.label) > _LONGEST_LABEL:
@@ -139,6 +161,8 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         if not keep_others:
             self._targets.clear()
         target.id = self._last_id = self._last_id + 1
+        if not (self._targets or automatic):
+            self._chosen_id = target.id
         self._targets[target.id] = target
         return target.id
 

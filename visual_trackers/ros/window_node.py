@@ -10,7 +10,7 @@ from sensor_msgs.msg import Image
 from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.ros.lifecycle.managed import ManagedNode
 from visual_trackers.ros.lifecycle.process import run_nodes
-from visual_trackers.ros.topics.consumer import ConsumerSettings, TargetRequests
+from visual_trackers.ros.topics.consumer import ConsumerSettings, Results, TargetRequests
 from visual_trackers.viz.overlay import canvas
 from visual_trackers.viz.selection import ESCAPE, BoxWindow
 
@@ -26,6 +26,7 @@ class WindowNode(ManagedNode[ConsumerSettings]):
         self._window = BoxWindow(self.resolve_topic_name(self.settings.attach_to))
         self.on_release(self._window.close)
         self._requests = TargetRequests(self)
+        Results(self, lambda results: None)
         self._decoder = ImageDecoder()
         self._shown: Any = None
         self._answer: Any = None
@@ -38,7 +39,9 @@ class WindowNode(ManagedNode[ConsumerSettings]):
 
     def _refresh(self) -> None:
         if not self._shown:
-            box, key = self._window.show(np.zeros((240, 480, 3), np.uint8), "Waiting for the tracker's images")
+            box, key = self._window.show(
+                np.zeros((240, 480, 3), np.uint8), f'Waiting for {self.settings.attach_to}/image_annotated'
+            )
         else:
             refused = self._answer and self._answer.done() and not self._answer.result().success
             hint = self._answer.result().message if refused else 'Drag a box to follow it. C clears, Esc closes.'

@@ -1,1 +1,4 @@
 """What the launch files share. It runs in the launch process, whose Python may lack our pip packages."""
+
+# Set for the nodes that a launch file starts, which then end with it.
+LAUNCHED_VARIABLE = 'VISUAL_TRACKERS_LAUNCHED'

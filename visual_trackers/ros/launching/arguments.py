@@ -13,6 +13,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from visual_trackers.core.errors import FileError, ParameterError
 from visual_trackers.core.parameters import Parameter
+from visual_trackers.ros.launching import LAUNCHED_VARIABLE
 from visual_trackers.ros.launching.transport import image_transport_environment, shared_file
 
 _COMMON = {
@@ -21,7 +22,7 @@ _COMMON = {
     'use_sim_time': ('', 'true: take the time from /clock.'),
     'autostart': ('', 'false: leave the transitions to a lifecycle manager.'),
 }
-_SWITCHES = ('autostart', 'compressed', 'loop', 'rectified', 'stamped', 'tilt', 'use_sim_time')
+_SWITCHES = ('autostart', 'compressed', 'loop', 'rectified', 'tilt', 'use_sim_time')
 _NUMBERS = ('min_score', 'object_height', 'speed')
 TRACKER_ARGUMENTS = {
     'tracker': ('', "The tracking method. Empty: the parameter file's, or else the default."),
@@ -58,7 +59,12 @@ class Given:
 
     def attached(self, executable: str, name: str, *arguments: str, **remappings: str) -> Node:
         """Describe a node that works with that tracker node, and takes these arguments as parameters."""
-        return self.node(executable, name, {'attach_to': self['name'], **self.parameters(*arguments)}, remappings)
+        parameters = {'attach_to': self['name'], **self.parameters(*arguments)}
+        return self.node(executable, self.companion_name(name), parameters, remappings)
+
+    def companion_name(self, role: str) -> str:
+        """Name a tracker's companion after it, as in front_locator, so that two trackers can share a namespace."""
+        return role if self['name'] == TRACKER_ARGUMENTS['name'][0] else f'{self["name"]}_{role}'
 
     def rviz(self) -> Node:
         """Describe rviz2 with this package's layout."""
@@ -68,7 +74,10 @@ class Given:
             namespace=self['namespace'] or None,
             arguments=['-d', str(shared_file('resource/tracker.rviz')), '-f', self['fixed_frame']],
             parameters=[self.parameters('use_sim_time')],
-            remappings=[('tracker/image_annotated', f'{self["name"]}/image_annotated')],
+            remappings=[
+                ('tracker/image_annotated', f'{self["name"]}/image_annotated'),
+                *((f'locator/{topic}', f'{self.companion_name("locator")}/{topic}') for topic in ('pose', 'markers')),
+            ],
             additional_env=image_transport_environment(),
         )
 
@@ -95,14 +104,14 @@ class Given:
             parameters=[*files, typed],
             remappings=list({'image': self['topic'], **(remappings or {})}.items()),
             output='screen',
-            additional_env=image_transport_environment(),
+            additional_env={**image_transport_environment(), LAUNCHED_VARIABLE: '1'},
             on_exit=[Shutdown()] if required else None,
         )
 
     def _typed(self, name: str) -> Any:
         if name in _NUMBERS:
             return Parameter(0.0, '').parsed(name, self[name])
-        return self.switch(name) if name in _SWITCHES else self[name]
+        return self.switch(name) if name in _SWITCHES or (name == 'stamped' and self[name] != 'auto') else self[name]
 
 
 class LaunchFile:
@@ -115,7 +124,11 @@ class LaunchFile:
         """Declare the arguments, and add the actions that follow from their values."""
 
         def resolve(context: Any) -> list[Any]:
-            return actions(Given({name: context.launch_configurations[name] for name in self._arguments}))
+            values = {name: context.launch_configurations[name] for name in self._arguments}
+            # A parent's `namespace` argument reaches us too, and the parent may have pushed it already.
+            if f'/{values["namespace"].strip("/")}/' in f'{context.launch_configurations.get("ros_namespace", "")}/':
+                values['namespace'] = ''
+            return actions(Given(values))
 
         declarations = [
             DeclareLaunchArgument(name, default_value=default, description=description)

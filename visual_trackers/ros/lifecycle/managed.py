@@ -14,6 +14,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from visual_trackers.core.errors import InputError
 from visual_trackers.core.parameters import Settings, parameter
+from visual_trackers.ros.lifecycle.entities import retire
 from visual_trackers.ros.lifecycle.parameters import NodeParameters
 
 # Hears reliable and best-effort publishers alike, which suits small messages.
@@ -42,6 +43,7 @@ class ManagedNode(LifecycleNode, Generic[SettingsT]):
         super().__init__(name, **node_options)
         self.active = False
         self.finished = False
+        self._ending = False
         self.node_parameters = NodeParameters(self, groups, self.apply_live_parameters)
         self._while_configured, self._while_active = ExitStack(), ExitStack()
         self._owner = self._while_configured
@@ -68,27 +70,34 @@ class ManagedNode(LifecycleNode, Generic[SettingsT]):
         """Call `release` when the transition now running is undone."""
         self._owner.callback(release, *arguments)
 
+    def remove(self, destroy: Callable[[Any], Any], entity: Any) -> None:
+        """Remove an entity by its `destroy_...` method, in a way that any executor survives."""
+        if self._ending:
+            destroy(entity)
+        else:
+            retire(destroy, entity)
+
     def own_publisher(self, message_type: Any, topic: str, qos: Any = 10) -> Any:
         """Create a publisher, reliable unless `qos` says otherwise."""
         publisher = self.create_publisher(message_type, topic, qos)
-        self.on_release(self.destroy_publisher, publisher)
+        self.on_release(self.remove, self.destroy_publisher, publisher)
         return publisher
 
     def own_subscription(self, message_type: Any, topic: str, callback: Callable[[Any], None], qos: Any = 10) -> None:
         """Create a subscription whose callback cannot take the node down."""
         subscription = self.create_subscription(message_type, topic, lambda one: self.survive(callback, one), qos)
-        self.on_release(self.destroy_subscription, subscription)
+        self.on_release(self.remove, self.destroy_subscription, subscription)
 
     def own_client(self, service_type: Any, name: str) -> Any:
         """Create a client of a service."""
         client = self.create_client(service_type, name)
-        self.on_release(self.destroy_client, client)
+        self.on_release(self.remove, self.destroy_client, client)
         return client
 
     def own_timer(self, period: float, callback: Callable[[], None]) -> Any:
         """Create a timer on the steady clock, which runs on when simulated time stops or jumps."""
         timer = self.create_timer(period, lambda: self.survive(callback), clock=self._steady_clock)
-        self.on_release(self.destroy_timer, timer)
+        self.on_release(self.remove, self.destroy_timer, timer)
         return timer
 
     def own_service(self, service_type: Any, name: str, handler: Callable[[Any, Any], str]) -> None:
@@ -104,7 +113,7 @@ class ManagedNode(LifecycleNode, Generic[SettingsT]):
                 self.get_logger().warning(f'{name} failed: {_cause(error)}')
             return response
 
-        self.on_release(self.destroy_service, self.create_service(service_type, name, answer))
+        self.on_release(self.remove, self.destroy_service, self.create_service(service_type, name, answer))
 
     def survive(self, callback: Callable[..., Any], *arguments: Any) -> None:
         """Run a callback, and log what it raises."""
@@ -149,6 +158,7 @@ class ManagedNode(LifecycleNode, Generic[SettingsT]):
 
     def destroy_node(self) -> None:
         """Release everything, whatever the state."""
+        self._ending = True
         self.on_cleanup(None)
         super().destroy_node()
 

@@ -61,7 +61,9 @@ class NodeParameters:
 
     def _checked(self, name: str, value: Any) -> Any:
         declared = self._declared[name]
-        # YAML turns a box into a list, and a webcam's number into an integer.
+        # YAML turns a box into a list, a webcam's number into an integer, and the choice `true` into a boolean.
+        if isinstance(value, bool) and str(value).lower() in declared.choices:
+            value = str(value).lower()
         if isinstance(declared.default, str) and not isinstance(value, (str, bool, type(None))):
             value = str(value) if isinstance(value, (int, float)) else ','.join(map(str, value))
         return declared.checked(name, value)

@@ -1,6 +1,7 @@
 """Running nodes as a process."""
 
 import ctypes
+import os
 import platform
 import signal
 import sys
@@ -17,9 +18,11 @@ from threadpoolctl import threadpool_limits
 
 from visual_trackers.core.errors import FileError
 from visual_trackers.media.files import prepare_folder
+from visual_trackers.ros.launching import LAUNCHED_VARIABLE
 from visual_trackers.ros.lifecycle.managed import ManagedNode
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
 
 def tune_allocator() -> None:
@@ -40,9 +43,11 @@ def log_arguments() -> list[str]:
 
 
 def run_nodes(*factories: Callable[[], ManagedNode[Any]]) -> int:
-    """Spin nodes on one executor until SIGINT, SIGTERM or one of them finishes. Return the exit status."""
+    """Spin nodes on one executor until a signal ends them or one finishes. Return the exit status."""
     tune_allocator()
     stopping = spinning = False
+    # `ros2 launch` leaves its nodes running when it is hung up or killed, and a follower would drive on.
+    launcher = os.getppid() if os.environ.get(LAUNCHED_VARIABLE) else None
 
     def stop(*_: Any) -> None:
         nonlocal stopping
@@ -52,8 +57,9 @@ def run_nodes(*factories: Callable[[], ManagedNode[Any]]) -> int:
 
     with ExitStack() as stack:
         try:
-            for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, stop)
+            for number in _ENDING_SIGNALS:
+                if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup is a user's choice.
+                    signal.signal(number, stop)
             # The matrices are small, and idle BLAS threads spin on cores that the robot needs.
             stack.enter_context(threadpool_limits(1))
             rclpy.init(args=sys.argv + log_arguments(), signal_handler_options=SignalHandlerOptions.NO)
@@ -69,6 +75,6 @@ def run_nodes(*factories: Callable[[], ManagedNode[Any]]) -> int:
             spinning = True
         except KeyboardInterrupt:
             return 0
-        while not stopping and not any(node.finished for node in nodes):
+        while not stopping and not any(node.finished for node in nodes) and launcher in (None, os.getppid()):
             executor.spin_once(timeout_sec=0.2)
     return 0

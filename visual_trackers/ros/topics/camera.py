@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Bool
@@ -17,7 +17,8 @@ from visual_trackers.core.parameters import parameter
 from visual_trackers.media.messages import stamp_of
 from visual_trackers.ros.lifecycle.managed import ManagedNode, ManagedSettings
 from visual_trackers.ros.topics.conversion import diagnostic_status
-from visual_trackers.ros.topics.image_subscription import RELIABILITIES, ImageSubscription
+from visual_trackers.ros.topics.health import own_diagnostics
+from visual_trackers.ros.topics.image_subscription import RELIABILITIES, ImageSubscription, is_compressed_topic
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _WATCH_PERIOD = 0.2
@@ -47,8 +48,6 @@ class Camera:
         on_image: Callable[[Any], None],
         more_status: Callable[[], Iterable[DiagnosticStatus]],
     ) -> None:
-        self._more_status = more_status
-        self._diagnostics = node.own_publisher(DiagnosticArray, '/diagnostics')
         self._node = node
         self._on_image = on_image
         self._type = CompressedImage if node.settings.compressed else Image
@@ -56,7 +55,7 @@ class Camera:
         self._base_topic = node.resolve_topic_name('image')
         self.topic = node.resolve_topic_name('image/compressed') if node.settings.compressed else self._base_topic
         if node.settings.compressed and self.topic == node.resolve_topic_name('image/compressed', only_expand=True):
-            self.topic = self._base_topic.removesuffix('/compressed') + '/compressed'
+            self.topic = self._base_topic + '/compressed' * (not is_compressed_topic(self._base_topic))
         self._alive_publisher = node.own_publisher(Bool, '~/camera_alive', LATCHED)
         self._alive: bool | None = None
         self._last_arrival = self._counted_since = time.monotonic()
@@ -67,13 +66,8 @@ class Camera:
         self._announce(False)
         self._images = ImageSubscription(node, self._type, self.topic, self._receive, node.settings.reliability)
         node.own_timer(_WATCH_PERIOD, self._watch)
-        node.own_timer(1.0, self._report)
+        own_diagnostics(node, lambda: [self._status(), *more_status()])
         node.on_release(self._announce, False)
-
-    def _report(self) -> None:
-        report = DiagnosticArray(status=[self._status(), *self._more_status()])
-        report.header.stamp = self._node.get_clock().now().to_msg()
-        self._diagnostics.publish(report)
 
     def _status(self) -> DiagnosticStatus:
         """Report rate, frame age and skipped frames. The rate covers the time since the last report."""

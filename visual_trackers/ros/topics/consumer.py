@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -9,10 +10,12 @@ from typing import Any
 from visual_trackers import msg, srv
 from visual_trackers.core.box import Box
 from visual_trackers.core.errors import InputError
-from visual_trackers.core.limits import MAX_TARGETS
 from visual_trackers.core.parameters import parameter
 from visual_trackers.media.messages import box_message
 from visual_trackers.ros.lifecycle.managed import ManagedNode, ManagedSettings
+from visual_trackers.ros.topics.health import Health, silence_cause
+
+_SILENCE = 1.5
 
 
 @dataclass(frozen=True)
@@ -22,33 +25,45 @@ class ConsumerSettings(ManagedSettings):
     attach_to: str = parameter('tracker', "The tracker node's name, which prefixes its topics and services.")
 
 
-@dataclass(frozen=True)
-class OneTargetSettings(ConsumerSettings):
-    """Which of its targets to work with."""
+class Results:
+    """Calls back with the tracker's `TrackedObjectArray` for each image, and says why when none comes.
 
-    target_id: int = parameter(0, 'The target to act on. 0 is the newest.', (0, 2**32 - 1), live=True)
+    The callback may overrule `health`, which is `working` whenever results arrive.
+    """
 
+    def __init__(
+        self,
+        node: ManagedNode[Any],
+        callback: Callable[[Any], None],
+        job: str = 'results',
+        needed: Callable[[], bool] = lambda: True,
+    ) -> None:
+        self.health = Health(node, job)
+        self.latest: Any = None
+        self._node, self._callback, self._needed = node, callback, needed
+        self._topic = f'{node.settings.attach_to}/tracked_objects'
+        self._heard_at = time.monotonic()
+        node.own_subscription(msg.TrackedObjectArray, self._topic, self._receive)
+        node.own_timer(0.5, self._watch)
 
-def chosen_target(results: list[Any], settings: OneTargetSettings) -> Any:
-    """Return the result that the settings ask for, or None."""
-    wanted = settings.target_id or max(result.id for result in results)
-    return next((result for result in results if result.id == wanted), None)
+    @property
+    def fresh(self) -> bool:
+        """Whether `latest` still tells what the tracker is doing."""
+        return self.latest is not None and time.monotonic() - self._heard_at < _SILENCE
 
+    def _receive(self, results: Any) -> None:
+        self.latest, self._heard_at = results, time.monotonic()
+        self.health.working('receiving results')
+        self._callback(results)
 
-def on_results(node: ManagedNode[Any], callback: Callable[[list[Any]], None]) -> None:
-    """Call back once per image, with all of its `TrackedObject` messages."""
-    gathered: list[Any] = []
-
-    def gather(result: Any) -> None:
-        if gathered and (gathered[-1].header != result.header or gathered[-1].id >= result.id):
-            gathered.clear()  # Part of that image's results never came.
-        gathered.append(result)
-        if len(gathered) >= result.target_count:
-            results = gathered.copy()
-            gathered.clear()
-            callback(results)
-
-    node.own_subscription(msg.TrackedObject, f'{node.settings.attach_to}/tracked_object', gather, 2 * MAX_TARGETS)
+    def _watch(self) -> None:
+        if not self._needed():
+            self.health.working('no tracker is needed')
+        elif time.monotonic() - self._heard_at > _SILENCE:
+            remedy = "set `attach_to` to the tracker node's name"
+            cause = silence_cause(self._node, self._topic, msg.TrackedObjectArray, remedy)
+            idle = self._node.count_publishers(self._node.resolve_topic_name(self._topic))
+            self.health.failing(cause + ': is the tracker active, and do images reach its `image` topic?' * bool(idle))
 
 
 class TargetRequests:

@@ -42,3 +42,8 @@ def diagnostic_status(name: str, level: Any, message: str, values: dict[str, Any
         for key, value in values.items()
     ]
     return DiagnosticStatus(level=level, name=name, message=message, hardware_id='none', values=pairs)
+
+
+def different_frames(one: Any, other: Any) -> bool:
+    """Say whether two headers both name a coordinate frame, and not the same one."""
+    return len({one.frame_id.lstrip('/'), other.frame_id.lstrip('/')} - {''}) > 1

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,10 +13,11 @@ from visual_trackers.core.limits import MAX_TARGETS
 from visual_trackers.core.parameters import parameter
 from visual_trackers.media.messages import box_of, stamp_of
 from visual_trackers.ros.lifecycle.managed import ManagedNode
-from visual_trackers.ros.topics.consumer import ConsumerSettings, TargetRequests, on_results
+from visual_trackers.ros.topics.consumer import ConsumerSettings, Results, TargetRequests
 
 _SAME_OBJECT_SHARE = 0.4
-_ANSWER_SECONDS = 1.0
+_ANSWER_IMAGES = 150
+_LONGEST_CARRY = 1.0
 
 
 @dataclass(frozen=True)
@@ -38,64 +38,73 @@ class HandoverSettings(ConsumerSettings):
 
 
 class Handover:
-    """Gives the tracker the best detection that it is not following. A lost target keeps its place until forgotten."""
+    """Gives the tracker the best detection that it is not following. A lost target keeps its place until forgotten.
 
-    def __init__(self, node: ManagedNode[Any]) -> None:
-        self._node = node
+    It chooses for the consumers once. It chooses again only in place of a chosen target that it has forgotten.
+    """
+
+    def __init__(self, node: ManagedNode[Any], on_results: Callable[[Any], None] = lambda results: None) -> None:
+        self._node, self._on_results = node, on_results
         self._requests = TargetRequests(node)
-        self._results: list[Any] = []
-        self._heard_at = self._asked_at = -_ANSWER_SECONDS
+        self._run = self._chosen_id = 0
+        self._may_choose = True
         self._answer: Any = None
+        self._patience = 0
         self._confirmed: dict[int, int] = {}
         self._cleared: set[int] = set()
-        on_results(node, self._on_results)
+        self._results = Results(node, self._receive, needed=lambda: node.settings.max_targets > 0)
 
     def offer(self, header: Any, detections: Sequence[Detection], may_start: Callable[[Box], bool] = bool) -> None:
-        """Take one image's detections."""
-        settings, now = self._node.settings, time.monotonic()
-        if now - self._heard_at > _ANSWER_SECONDS:
-            self._results = []  # A tracker without targets is silent.
+        """Take one image's detections. They are dropped while the tracker is silent, since its targets are unknown."""
+        if not self._results.fresh:
+            return
+        settings, targets = self._node.settings, self._results.latest.objects
         classes = {name.strip() for name in settings.classes.split(',')} - {''}
         wanted = [
             one for one in detections if one.score >= settings.min_score and (not classes or one.label in classes)
         ]
         stamp = stamp_of(header.stamp)
-        held = {result.id: _box_at(result, stamp) for result in self._results if result.state != State.LOST}
+        held = {result.id: _box_at(result, stamp) for result in targets if result.state != State.LOST}
         owners = [_owner(one.box, held) for one in wanted]
-        self._forget(stamp, set(owners))
+        self._forget(stamp, {result.id for result in targets}, set(owners))
         new = [one for one, owner in zip(wanted, owners) if not owner and may_start(one.box)]
-        if new and len(self._results) < settings.max_targets and not self._awaiting(now):
+        if new and len(targets) < settings.max_targets and not self._answer:
             best = max(new, key=lambda one: one.score)
-            self._answer = self._requests.start(best.box, stamp=header.stamp, label=best.label, keep_others=True)
-            self._asked_at = now
+            self._patience = _ANSWER_IMAGES
+            self._answer = self._requests.start(
+                best.box, stamp=header.stamp, label=best.label, keep_others=True, automatic=not self._may_choose
+            )
 
-    def _on_results(self, results: list[Any]) -> None:
-        self._results, self._heard_at = results, time.monotonic()
+    def _receive(self, results: Any) -> None:
+        if results.run != self._run:
+            self._answer, self._confirmed, self._cleared = None, {}, set()
+        if results.chosen_id and (results.run, results.chosen_id) != (self._run, self._chosen_id):
+            self._may_choose = False
+        self._run, self._chosen_id = results.run, results.chosen_id
+        if self._answer:
+            # Until the request shows in the results, asking again would double it.
+            self._patience -= 1
+            answer = self._answer.result() if self._answer.done() else None
+            shown = answer and (not answer.success or any(one.id >= answer.id for one in results.objects))
+            if shown or not self._patience:
+                self._answer = None
+        self._on_results(results)
 
-    def _awaiting(self, now: float) -> bool:
-        """Say whether the last request has yet to show in the results, so that asking again would double it."""
-        if not self._answer or now - self._asked_at > 5 * _ANSWER_SECONDS:
-            return False
-        if not self._answer.done():
-            return True
-        answer = self._answer.result()
-        if not answer.success or any(result.id >= answer.id for result in self._results):
-            self._answer = None
-        return self._answer is not None
-
-    def _forget(self, stamp: int, covered: set[int]) -> None:
-        self._cleared &= {result.id for result in self._results}
-        ids = [result.id for result in self._results if result.id not in self._cleared]
-        self._confirmed = {key: stamp if key in covered else min(self._confirmed.get(key, stamp), stamp) for key in ids}
+    def _forget(self, stamp: int, ids: set[int], covered: set[int]) -> None:
+        self._cleared &= ids
+        self._confirmed = {
+            key: stamp if key in covered else min(self._confirmed.get(key, stamp), stamp) for key in ids - self._cleared
+        }
         for key, confirmed in self._confirmed.items():
             if 0 < self._node.settings.forget_after < (stamp - confirmed) / 1e9:
                 self._requests.clear(key)
                 self._cleared.add(key)
+                self._may_choose |= key == self._chosen_id
 
 
 def _box_at(result: Any, stamp: int) -> Box:
     """Carry a result to the time of a detection, since the tracker and the detector are seldom on the same frame."""
-    seconds = min(max((stamp - stamp_of(result.header.stamp)) / 1e9, -_ANSWER_SECONDS), _ANSWER_SECONDS)
+    seconds = min(max((stamp - stamp_of(result.header.stamp)) / 1e9, -_LONGEST_CARRY), _LONGEST_CARRY)
     return box_of(result.box).moved(result.velocity_x * seconds, result.velocity_y * seconds)
 
 

@@ -13,6 +13,11 @@ from visual_trackers.ros.lifecycle.managed import ManagedNode
 RELIABILITIES = {'reliable': ReliabilityPolicy.RELIABLE, 'best_effort': ReliabilityPolicy.BEST_EFFORT}
 
 
+def is_compressed_topic(topic: str) -> bool:
+    """Say whether a name is one that image_transport gives to a `CompressedImage` topic."""
+    return topic.endswith(('/compressed', '/compressedDepth'))
+
+
 class ImageSubscription:
     """Calls back with the newest message and its sequence number, which is 0 where that is not known."""
 
@@ -29,7 +34,7 @@ class ImageSubscription:
         self._node, self._type, self._topic, self._callback = node, message_type, topic, callback
         self._subscription: Any = None
         self.match_publishers(reliability)
-        node.on_release(lambda: node.destroy_subscription(self._subscription))
+        node.on_release(self._unsubscribe)
 
     def match_publishers(self, wanted: str = 'auto') -> None:
         """Subscribe afresh if the wanted reliability has changed."""
@@ -50,9 +55,13 @@ class ImageSubscription:
         def plain(message: Any) -> None:
             numbered(message, {})
 
-        if self._subscription:
-            self._node.destroy_subscription(self._subscription)
+        self._unsubscribe()
         callback = numbered if hasattr(Subscription, 'CallbackType') else plain  # Humble gives no message info.
         qos = QoSProfile(depth=1, reliability=RELIABILITIES[reliability])
         self._subscription = self._node.create_subscription(self._type, self._topic, callback, qos)
         self.reliability = reliability
+
+    def _unsubscribe(self) -> None:
+        if self._subscription:
+            self._node.remove(self._node.destroy_subscription, self._subscription)
+            self._subscription = None
