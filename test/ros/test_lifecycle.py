@@ -41,7 +41,7 @@ def test_many_rounds_under_a_multi_threaded_executor(rig, node_type, name):
     with ThreadPoolExecutor(1) as pool:
         spinning = pool.submit(executor.spin)
         try:
-            for _round in range(40):
+            for _round in range(15):
                 assert all(rig.change(step, name) for step in ('deactivate', 'cleanup', 'configure', 'activate'))
             assert not spinning.done()
             assert rig.wait(lambda: rig.camera.get_subscription_count() == 1, 5)

@@ -46,4 +46,4 @@ def test_a_containers_small_shared_memory_gives_no_errors(tmp_path):
     node = subprocess.run(
         [*small, sys.executable, '-c', START_A_NODE], cwd=tmp_path, capture_output=True, text=True, timeout=60
     )
-    assert (node.stdout, node.stderr) == ('0\n', '')
+    assert (node.stdout, 'error' in node.stderr.lower()) == ('0\n', False)

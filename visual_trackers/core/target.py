@@ -4,7 +4,9 @@ import math
 import time
 from typing import Generic, TypeVar
 
-from visual_trackers.core.box import Box
+import numpy as np
+
+from visual_trackers.core.box import Box, checked_box
 from visual_trackers.core.estimate import Estimate, Learning, State
 from visual_trackers.core.frame import Frame
 from visual_trackers.core.framing import framings
@@ -32,6 +34,8 @@ class Target(Generic[TrackerT]):
 
     def start(self, stamp: int, frame: Frame, box: Box) -> None:
         """Initialise the tracker on a frame whose time is `stamp` nanoseconds."""
+        # A service carries its box as float32, and a tracker amplifies the least difference.
+        box = Box(*np.array(checked_box(box, frame.width, frame.height), np.float32).tolist())
         started = time.perf_counter()
         self.tracker.init(frame, box)
         self.seconds = time.perf_counter() - started

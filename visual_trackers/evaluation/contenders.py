@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-import numpy as np
-
 from visual_trackers.core.box import Box
 from visual_trackers.core.estimate import Estimate
 from visual_trackers.core.target import Target
@@ -56,8 +54,7 @@ class LiveFollower:
         if target.image_size[0]:
             target.follow(stamped.stamp, stamped.frame)
         else:
-            # A node gets its box as float32, and a tracker amplifies the least difference.
-            target.start(stamped.stamp, stamped.frame, Box(*np.array(first_box, np.float32).tolist()))
+            target.start(stamped.stamp, stamped.frame, first_box)
         return target.estimate, target.seconds
 
 
