@@ -51,7 +51,8 @@ def main() -> None:
         client.wait(
             lambda: camera.get_subscription_count() and client.node.count_publishers(answers[1]), _START_UP_LIMIT
         )
-        play(2 * _STEPS + 1)
+        # While the node's history grows, each image lands in fresh memory, which is slow.
+        play(2 * _STEPS * (1 + (load['frames'] if boxes else 0) // (2 * _STEPS)) + 1)
         for box in boxes:
             client.call(srv.InitTarget, 'tracker/init_target', box=box_message(msg, box), keep_others=True)
         play(2 * _STEPS)

@@ -32,7 +32,7 @@ def delays(load: Load, method: str, tuned_camera: bool) -> list[float]:
     plain = {name: value for name, value in os.environ.items() if name not in (*PROFILE_VARIABLES, *_ALLOCATOR)}
     profiled = {**os.environ, **image_transport_environment()}
     camera = {**(profiled | _ALLOCATOR if tuned_camera else plain), LOAD_VARIABLE: json.dumps(load._asdict())}
-    limit = 180 + load.frames / load.rate
+    limit = 180 + 2 * load.frames / load.rate
     module, parameters, environment = (
         ('tracker_node', {'tracker': method}, profiled) if load.targets else ('harness.echo_probe', {}, plain)
     )
