@@ -9,7 +9,7 @@ from visual_trackers import Box, create_tracker
 from visual_trackers.cli.console import print_table
 from visual_trackers.core.tracker import Tracker
 from visual_trackers.evaluation.peers import Peer
-from visual_trackers.media.opening import open_source
+from visual_trackers.media.sources.opening import open_source
 
 FRAMES_TO_SWITCH = 5
 

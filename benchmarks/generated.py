@@ -4,7 +4,7 @@ import cv2
 
 from visual_trackers import Box
 from visual_trackers.core.frame import Array
-from visual_trackers.media.scene import paste, texture
+from visual_trackers.media.sources.scene import paste, texture
 
 
 def swaying(size: tuple[int, int], box: Box, count: int = 12) -> tuple[list[Array], Array]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from visual_trackers.core.frame import as_frame
 from visual_trackers.detectors.footage import Footage, gather_footage
-from visual_trackers.media.mot import read_detections
-from visual_trackers.media.opening import open_source
+from visual_trackers.media.labels.mot import read_detections
+from visual_trackers.media.sources.opening import open_source
 
 SPLITS = {'PETS09-S2L1': (range(500), range(500, 795)), 'highway': (range(469, 1300), range(1300, 1700))}
 CHOICES = range(3)

@@ -4,8 +4,8 @@ from typing import Any
 
 from launch import LaunchDescription
 
-from visual_trackers.media.opening import SCENE
-from visual_trackers.media.scene import true_box
+from visual_trackers.media.sources.opening import SCENE
+from visual_trackers.media.sources.scene import true_box
 from visual_trackers.ros.launching.arguments import Given, LaunchFile
 
 FILE = LaunchFile(

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from screen import needs_screen, private_screen
-from visual_trackers.media.mot import read_detections
+from visual_trackers.media.labels.mot import read_detections
 
 
 @needs_screen

@@ -6,7 +6,7 @@ from rosbags.rosbag2 import Reader
 
 from bags import FIRST_STAMP, write_bag
 from footage import ROOT, START, drift, follow, picture
-from visual_trackers.media.opening import open_source
+from visual_trackers.media.sources.opening import open_source
 from visual_trackers.trackers import DEFAULT_TRACKER
 
 IMAGES = drift(10)[0] + [picture() * 0] * 6

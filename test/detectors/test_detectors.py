@@ -11,8 +11,8 @@ from visual_trackers.detectors.footage import gather_footage
 from visual_trackers.detectors.two_view.windows import CHANNELS, MARGIN, Windows, channel_sums
 from visual_trackers.evaluation.detection import rank_detections
 from visual_trackers.media.detector_file import load_detector, save_detector
-from visual_trackers.media.mot import read_detections
-from visual_trackers.media.scene import texture
+from visual_trackers.media.labels.mot import read_detections
+from visual_trackers.media.sources.scene import texture
 
 HELD_OUT = range(100, scene.FRAMES)
 

@@ -5,7 +5,7 @@ import pytest
 
 from footage import DATA, needs_real_footage
 from visual_trackers import FileError
-from visual_trackers.media.labels import read_labels
+from visual_trackers.media.labels.labels import read_labels
 
 NAN = [np.nan] * 4
 CLEAN = '11,21.5,30,40\nNaN,NaN,NaN,NaN\n13,23,30.25,40\n'

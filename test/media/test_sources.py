@@ -8,8 +8,8 @@ import pytest
 from bags import FIRST_STAMP, PERIOD, write_bag
 from footage import DATA, needs_real_footage
 from visual_trackers import FileError
-from visual_trackers.media.files import atomic_output, natural_order
-from visual_trackers.media.opening import open_source
+from visual_trackers.media.outputs.files import atomic_output, natural_order
+from visual_trackers.media.sources.opening import open_source
 
 IMAGES = np.random.default_rng(0).integers(0, 256, (20, 240, 320, 3), np.uint8)
 KINDS = {

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from visual_trackers.media.scene import true_box
+from visual_trackers.media.sources.scene import true_box
 from visual_trackers.ros.harness.local import node_process
 from visual_trackers.ros.launching.transport import image_transport_environment
 from visual_trackers.trackers import DEFAULT_TRACKER, warm_up

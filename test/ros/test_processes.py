@@ -14,7 +14,7 @@ from footage import ROOT, drift, follow, needs_real_footage, picture, real_seque
 from visual_trackers import State
 from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.messages import estimate_of, stamp_of
-from visual_trackers.media.opening import open_source
+from visual_trackers.media.sources.opening import open_source
 from visual_trackers.ros.harness.latency import Load, delays
 from visual_trackers.ros.harness.local import node_process
 from visual_trackers.ros.harness.reference import generated_files

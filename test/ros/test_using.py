@@ -5,7 +5,7 @@ import street as scene
 from footage import picture
 from visual_trackers import msg, srv
 from visual_trackers.media.detector_file import load_detector
-from visual_trackers.media.scene import texture
+from visual_trackers.media.sources.scene import texture
 from visual_trackers.ros.counter_node import CounterNode
 from visual_trackers.ros.detector_node import DetectorNode
 from visual_trackers.ros.follower_node import FollowerNode

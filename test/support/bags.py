@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from rosbags import rosbag1, rosbag2
 
-from visual_trackers.media.bag import typestore
+from visual_trackers.media.sources.bag import typestore
 
 FIRST_STAMP = 1_700_000_000_123_456_789
 PERIOD = 50_000_000

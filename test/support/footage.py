@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from visual_trackers import Box, create_tracker
-from visual_trackers.media.labels import read_labels
-from visual_trackers.media.opening import open_source
-from visual_trackers.media.scene import paste, texture
+from visual_trackers.media.labels.labels import read_labels
+from visual_trackers.media.sources.opening import open_source
+from visual_trackers.media.sources.scene import paste, texture
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT.parent / 'shared' / 'data'

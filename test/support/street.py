@@ -7,8 +7,8 @@ import numpy as np
 
 from visual_trackers import Box
 from visual_trackers.core.detection import Detection
-from visual_trackers.media.mot import mot_row
-from visual_trackers.media.scene import paste, texture
+from visual_trackers.media.labels.mot import mot_row
+from visual_trackers.media.sources.scene import paste, texture
 
 FRAMES = 150
 LABELLED = range(3, 100, 9)

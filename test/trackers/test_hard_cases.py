@@ -6,7 +6,7 @@ import pytest
 
 from footage import START, centre_error, drift, follow, picture
 from visual_trackers import TRACKER_NAMES, Box, State, create_tracker
-from visual_trackers.media.scene import texture
+from visual_trackers.media.sources.scene import texture
 
 pytestmark = pytest.mark.parametrize('name', TRACKER_NAMES)
 WORLD = texture(520, 400, grain=9, seed=7)

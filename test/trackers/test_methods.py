@@ -5,7 +5,7 @@ import pytest
 
 from footage import START, centre_error, drift, follow, picture
 from visual_trackers import Box, State
-from visual_trackers.media.scene import Scene, paste, texture, true_box
+from visual_trackers.media.sources.scene import Scene, paste, texture, true_box
 from visual_trackers.trackers.fusion import panel
 from visual_trackers.trackers.fusion.view import Opinion
 

@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
         rows += [[name, f'{ms:.3f}', *(f'{times[peer.name] / ms:.1f}' for peer in peers)] for name, ms in times.items()]
         print_table(rows)
     if options.report:
-        from visual_trackers.media.files import atomic_output
+        from visual_trackers.media.outputs.files import atomic_output
         from visual_trackers.viz.plots import speed_plot
 
         overall = board.scores(board.outcomes).items()

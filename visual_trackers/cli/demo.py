@@ -12,10 +12,10 @@ from visual_trackers.core.errors import InputError
 from visual_trackers.core.estimate import Estimate
 from visual_trackers.core.frame import Array
 from visual_trackers.evaluation.metrics import Run, summarise
-from visual_trackers.media.files import refuse_overwriting
-from visual_trackers.media.opening import SCENE, open_source
-from visual_trackers.media.scene import true_box
-from visual_trackers.media.video import video_writer
+from visual_trackers.media.outputs.files import refuse_overwriting
+from visual_trackers.media.sources.opening import SCENE, open_source
+from visual_trackers.media.sources.scene import true_box
+from visual_trackers.media.sources.video import video_writer
 from visual_trackers.ros.harness.demo import run_demo
 from visual_trackers.trackers import DEFAULT_TRACKER, TRACKER_NAMES
 from visual_trackers.viz.overlay import canvas

@@ -30,12 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     """Detect, and write the outputs."""
     from visual_trackers.media.detector_file import load_detector, save_detector
-    from visual_trackers.media.files import refuse_overwriting
+    from visual_trackers.media.labels.mot import mot_row
     from visual_trackers.media.model_file import refuse_replacing_other_file
-    from visual_trackers.media.mot import mot_row
-    from visual_trackers.media.prefetch import prefetched
-    from visual_trackers.media.results import line_writer
-    from visual_trackers.media.video import video_writer
+    from visual_trackers.media.outputs.files import refuse_overwriting
+    from visual_trackers.media.outputs.results import line_writer
+    from visual_trackers.media.sources.prefetch import prefetched
+    from visual_trackers.media.sources.video import video_writer
     from visual_trackers.viz.overlay import canvas, draw_detections
 
     source, detector, span = open_recording(options), load_detector(options.model), options.frames

@@ -74,8 +74,8 @@ def score(options: argparse.Namespace, contenders: Sequence[Contender], jobs: in
     from visual_trackers.evaluation.replay import Protocol, replay_all
     from visual_trackers.evaluation.scoreboard import Scoreboard
     from visual_trackers.evaluation.sequences import find_sequences
-    from visual_trackers.media.files import prepare_folder
-    from visual_trackers.media.results import line_writer
+    from visual_trackers.media.outputs.files import prepare_folder
+    from visual_trackers.media.outputs.results import line_writer
 
     if options.frames and options.frames.start:
         raise InputError('a tracker starts on the first label, so --frames takes a count here')

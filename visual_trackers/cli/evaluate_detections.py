@@ -16,9 +16,9 @@ def score_detections(options: argparse.Namespace) -> int:
 
     from visual_trackers.evaluation.detection import rank_detections
     from visual_trackers.evaluation.scoreboard import RESULTS_FORMAT
-    from visual_trackers.media.files import atomic_output
-    from visual_trackers.media.mot import read_detections
-    from visual_trackers.media.results import line_writer
+    from visual_trackers.media.labels.mot import read_detections
+    from visual_trackers.media.outputs.files import atomic_output
+    from visual_trackers.media.outputs.results import line_writer
     from visual_trackers.viz.plots import detection_plot
 
     if len(options.data) > 1:

@@ -29,9 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     """Show the frames one by one. The file is saved after each, so that no work is lost."""
-    from visual_trackers.media.files import prepare_folder
-    from visual_trackers.media.mot import class_name, mot_row
-    from visual_trackers.media.results import line_writer
+    from visual_trackers.media.labels.mot import class_name, mot_row
+    from visual_trackers.media.outputs.files import prepare_folder
+    from visual_trackers.media.outputs.results import line_writer
     from visual_trackers.viz.overlay import canvas
     from visual_trackers.viz.selection import BoxWindow
 
@@ -63,7 +63,7 @@ class _Labeller:
         self._class = first_class
 
     def label(self, image: Array, title: str) -> list[Detection]:
-        from visual_trackers.media.mot import class_name
+        from visual_trackers.media.labels.mot import class_name
         from visual_trackers.viz.overlay import draw_detections
         from visual_trackers.viz.selection import ESCAPE
 

@@ -9,7 +9,7 @@ from visual_trackers.cli.console import ALL_FRAMES, frame_span
 from visual_trackers.core.errors import InputError
 
 if TYPE_CHECKING:
-    from visual_trackers.media.source import Source
+    from visual_trackers.media.sources.source import Source
 
 
 def add_recording_options(parser: argparse.ArgumentParser, frames_help: str) -> None:
@@ -23,7 +23,7 @@ def add_recording_options(parser: argparse.ArgumentParser, frames_help: str) -> 
 
 def open_recording(options: argparse.Namespace) -> Source:
     """Open the source, which must have an end."""
-    from visual_trackers.media.opening import open_source
+    from visual_trackers.media.sources.opening import open_source
 
     source = open_source(options.source, options.topic)
     if source.live:

@@ -19,7 +19,7 @@ from visual_trackers.core.errors import FileError, InputError
 if TYPE_CHECKING:
     from visual_trackers.core.target import Target
     from visual_trackers.evaluation.sequences import LabelledSequence
-    from visual_trackers.media.source import Source, StampedFrame
+    from visual_trackers.media.sources.source import Source, StampedFrame
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,9 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     """Track, and write the outputs."""
     from visual_trackers.core.target import Target
-    from visual_trackers.media.files import refuse_overwriting
-    from visual_trackers.media.opening import open_source
-    from visual_trackers.media.prefetch import prefetched
+    from visual_trackers.media.outputs.files import refuse_overwriting
+    from visual_trackers.media.sources.opening import open_source
+    from visual_trackers.media.sources.prefetch import prefetched
     from visual_trackers.trackers import create_tracker
 
     box = parse_box(options.box) if options.box else None
@@ -98,14 +98,14 @@ def _open_outputs(
     stack: ExitStack, options: argparse.Namespace, rate: float, target: Target[Any]
 ) -> Callable[[int, StampedFrame], None]:
     """Return a function that writes the target's latest estimate to every output."""
-    from visual_trackers.media.results import CSV_HEADER, csv_row, line_writer
-    from visual_trackers.media.video import video_writer
+    from visual_trackers.media.outputs.results import CSV_HEADER, csv_row, line_writer
+    from visual_trackers.media.sources.video import video_writer
     from visual_trackers.viz.overlay import canvas, draw_estimate
 
     write_image = stack.enter_context(video_writer(options.video, rate)) if options.video else None
     write_message = None
     if options.bag:
-        from visual_trackers.media.bag_results import bag_writer
+        from visual_trackers.media.outputs.bag_results import bag_writer
 
         write_message = stack.enter_context(bag_writer(options.bag))
     write_line: Callable[[str], object] | None = None if options.video or options.bag else print

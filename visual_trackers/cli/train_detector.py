@@ -36,9 +36,9 @@ def run(options: argparse.Namespace) -> None:
     from visual_trackers.detectors.footage import gather_footage
     from visual_trackers.evaluation.detection import rank
     from visual_trackers.media.detector_file import save_detector
-    from visual_trackers.media.files import atomic_output, prepare_folder, refuse_overwriting
+    from visual_trackers.media.labels.mot import read_detections
     from visual_trackers.media.model_file import refuse_replacing_other_file
-    from visual_trackers.media.mot import read_detections
+    from visual_trackers.media.outputs.files import atomic_output, prepare_folder, refuse_overwriting
     from visual_trackers.viz.plots import detection_plot
 
     method = detector_type(options.method)

@@ -15,7 +15,7 @@ from visual_trackers.core.target import Target
 from visual_trackers.core.tracker import Tracker
 from visual_trackers.evaluation.sequences import LabelledSequence
 from visual_trackers.media.messages import estimate_of
-from visual_trackers.media.source import StampedFrame
+from visual_trackers.media.sources.source import StampedFrame
 from visual_trackers.trackers import config_type, create_tracker, warm_up
 
 _ROUNDING = 10**6  # Stamps taken from a label file may be out by a millisecond.
@@ -89,7 +89,7 @@ class Recorded:
 
     def follower(self, sequence: LabelledSequence, repeat: int) -> Follower:
         """Read the topic."""
-        from visual_trackers.media.bag_results import recorded_objects  # rosbags is slow to import.
+        from visual_trackers.media.outputs.bag_results import recorded_objects  # rosbags is slow to import.
 
         return _Replay(self.messages or recorded_objects(Path(sequence.footage), self.name))
 

@@ -20,8 +20,8 @@ from visual_trackers.core.frame import as_frame
 from visual_trackers.evaluation.contenders import Contender, Follower, Recorded
 from visual_trackers.evaluation.metrics import ASTRAY_IOU, Run
 from visual_trackers.evaluation.sequences import LabelledSequence
-from visual_trackers.media.prefetch import blocks
-from visual_trackers.media.source import DEFAULT_RATE, Source, StampedFrame
+from visual_trackers.media.sources.prefetch import blocks
+from visual_trackers.media.sources.source import DEFAULT_RATE, Source, StampedFrame
 from visual_trackers.viz.overlay import failure_picture
 
 _NO_BOX = (np.nan,) * 4

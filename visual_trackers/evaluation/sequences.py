@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from visual_trackers.core.errors import FileError, InputError
-from visual_trackers.media.labels import Labels, keyed_labels, read_labels
-from visual_trackers.media.opening import SCENE, find_recordings, open_source
-from visual_trackers.media.pictures import PictureSource, find_pictures
-from visual_trackers.media.scene import Scene, true_box
-from visual_trackers.media.source import Source, StampedFrame
-from visual_trackers.media.storage import storage_files
-from visual_trackers.media.tables import read_text
+from visual_trackers.media.labels.labels import Labels, keyed_labels, read_labels
+from visual_trackers.media.labels.tables import read_text
+from visual_trackers.media.sources.opening import SCENE, find_recordings, open_source
+from visual_trackers.media.sources.pictures import PictureSource, find_pictures
+from visual_trackers.media.sources.scene import Scene, true_box
+from visual_trackers.media.sources.source import Source, StampedFrame
+from visual_trackers.media.sources.storage import storage_files
 
 _LABEL_FILE = re.compile(r'groundtruth(_rect(\.[0-9]+)?)?\.(txt|csv)|gt\.txt|labels\.csv', re.IGNORECASE)
 _UAV_PART = re.compile(r"'name','(\w+)'.*?'startFrame',([0-9]+),'endFrame',([0-9]+)")
@@ -142,7 +142,7 @@ def _sequences(footage: Path, label_file: Path, topic: str | None) -> Iterator[L
     place = place.parent if place.stem == 'video' else place
     name, group = place.stem if place.is_file() else place.name, place.parent.name
     if storage_files(footage) and not label_file.exists() and not label_file.suffix:
-        from visual_trackers.media.bag_results import recorded_labels  # rosbags is slow to import.
+        from visual_trackers.media.outputs.bag_results import recorded_labels  # rosbags is slow to import.
 
         yield LabelledSequence(name, group, footage, recorded_labels(footage, str(label_file)), topic)
         return

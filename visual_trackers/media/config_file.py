@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from visual_trackers.core.errors import FileError
-from visual_trackers.media.tables import read_text
+from visual_trackers.media.labels.tables import read_text
 
 _MOST_CHARACTERS = 2**20
 _DEEPEST_NESTING = 4

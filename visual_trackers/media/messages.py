@@ -5,7 +5,7 @@ from typing import Any
 from visual_trackers.core.box import Box
 from visual_trackers.core.estimate import Estimate, Learning, State
 from visual_trackers.core.target import Target
-from visual_trackers.media.source import NANOSECONDS
+from visual_trackers.media.sources.source import NANOSECONDS
 
 
 def stamp_of(time: Any) -> int:

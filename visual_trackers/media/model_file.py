@@ -15,7 +15,7 @@ from visual_trackers.core.archive import Archive
 from visual_trackers.core.errors import FileError
 from visual_trackers.core.frame import Array
 from visual_trackers.core.limits import MAX_MODEL_BYTES
-from visual_trackers.media.files import atomic_output
+from visual_trackers.media.outputs.files import atomic_output
 
 MODEL_FORMAT = 1
 _DAMAGE = (

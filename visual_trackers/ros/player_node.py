@@ -12,8 +12,8 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from visual_trackers.core.parameters import parameter
-from visual_trackers.media.opening import SCENE, open_source
-from visual_trackers.media.source import NANOSECONDS, StampedFrame
+from visual_trackers.media.sources.opening import SCENE, open_source
+from visual_trackers.media.sources.source import NANOSECONDS, StampedFrame
 from visual_trackers.ros.lifecycle.managed import ManagedNode, ManagedSettings
 from visual_trackers.ros.lifecycle.process import run_nodes
 from visual_trackers.ros.topics.conversion import image_message, time_message

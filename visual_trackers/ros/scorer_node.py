@@ -15,9 +15,9 @@ from visual_trackers.evaluation.contenders import Recorded
 from visual_trackers.evaluation.replay import Moments, Protocol, replay
 from visual_trackers.evaluation.scoreboard import Scoreboard
 from visual_trackers.evaluation.sequences import first_sequence
-from visual_trackers.media.files import refuse_overwriting
 from visual_trackers.media.messages import stamp_of
-from visual_trackers.media.results import line_writer
+from visual_trackers.media.outputs.files import refuse_overwriting
+from visual_trackers.media.outputs.results import line_writer
 from visual_trackers.ros.lifecycle.managed import ManagedNode
 from visual_trackers.ros.lifecycle.process import run_nodes
 from visual_trackers.ros.topics.choice import Choice, OneTargetSettings

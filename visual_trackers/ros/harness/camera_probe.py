@@ -14,7 +14,7 @@ from std_msgs.msg import Header
 from visual_trackers import msg, srv
 from visual_trackers.core.box import Box
 from visual_trackers.media.messages import box_message, stamp_of
-from visual_trackers.media.scene import paste, texture
+from visual_trackers.media.sources.scene import paste, texture
 from visual_trackers.ros.harness.local import Client
 from visual_trackers.ros.topics.conversion import image_message, time_message
 

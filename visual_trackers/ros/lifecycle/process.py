@@ -17,7 +17,7 @@ from rclpy.signals import SignalHandlerOptions
 from threadpoolctl import threadpool_limits
 
 from visual_trackers.core.errors import FileError
-from visual_trackers.media.files import prepare_folder
+from visual_trackers.media.outputs.files import prepare_folder
 from visual_trackers.ros.launching import LAUNCHED_VARIABLE
 from visual_trackers.ros.lifecycle.managed import ManagedNode
 

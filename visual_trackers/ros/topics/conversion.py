@@ -8,7 +8,7 @@ from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
 from visual_trackers.core.estimate import Learning
 from visual_trackers.core.frame import Array
-from visual_trackers.media.source import NANOSECONDS
+from visual_trackers.media.sources.source import NANOSECONDS
 
 _bridge = CvBridge()
 

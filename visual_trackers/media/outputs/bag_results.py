@@ -11,11 +11,11 @@ from rosbags.rosbag2 import Writer
 
 from visual_trackers.core.errors import FileError
 from visual_trackers.core.target import Target
-from visual_trackers.media.bag import Bag, typestore
-from visual_trackers.media.files import atomic_output
-from visual_trackers.media.labels import Labels, keyed_labels
+from visual_trackers.media.labels.labels import Labels, keyed_labels
 from visual_trackers.media.messages import estimate_of, stamp_of, tracked_object
-from visual_trackers.media.source import NANOSECONDS, StampedFrame
+from visual_trackers.media.outputs.files import atomic_output
+from visual_trackers.media.sources.bag import Bag, typestore
+from visual_trackers.media.sources.source import NANOSECONDS, StampedFrame
 
 TRACKED_OBJECT = 'visual_trackers/msg/TrackedObject'
 _TOPIC = '/tracker/tracked_object'

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from visual_trackers.core.errors import FileError, ImageError
-from visual_trackers.media.bag import Bag
 from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.messages import stamp_of
-from visual_trackers.media.source import NANOSECONDS, Source, StampedFrame
+from visual_trackers.media.sources.bag import Bag
+from visual_trackers.media.sources.source import NANOSECONDS, Source, StampedFrame
 
 IMAGE_TYPES = ('sensor_msgs/msg/Image', 'sensor_msgs/msg/CompressedImage')
 _log = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ import cv2
 
 from visual_trackers.core.errors import FileError
 from visual_trackers.core.frame import Array, as_frame
-from visual_trackers.media.files import atomic_output
-from visual_trackers.media.source import Source, StampedFrame
+from visual_trackers.media.outputs.files import atomic_output
+from visual_trackers.media.sources.source import Source, StampedFrame
 
 VIDEO_SUFFIXES = ('.mp4', '.avi', '.mkv', '.mov', '.mpg', '.mpeg', '.webm', '.m4v')
 _CODECS = {'.mp4': 'mp4v', '.mov': 'mp4v', '.mkv': 'mp4v', '.avi': 'MJPG'}

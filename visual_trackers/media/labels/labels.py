@@ -11,8 +11,8 @@ import numpy as np
 from visual_trackers.core.box import Box
 from visual_trackers.core.errors import FileError
 from visual_trackers.core.frame import Array
-from visual_trackers.media.source import NANOSECONDS
-from visual_trackers.media.tables import Table, read_table, read_text
+from visual_trackers.media.labels.tables import Table, read_table, read_text
+from visual_trackers.media.sources.source import NANOSECONDS
 
 _ABSENCE_FILES = ('absence.label', 'full_occlusion.txt', 'out_of_view.txt')
 _BOX_COLUMNS = (('x', 'left'), ('y', 'top'), ('width', 'w'), ('height', 'h'))

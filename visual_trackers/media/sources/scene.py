@@ -7,7 +7,7 @@ import numpy as np
 
 from visual_trackers.core.box import Box
 from visual_trackers.core.frame import Array, as_frame
-from visual_trackers.media.source import Source, StampedFrame
+from visual_trackers.media.sources.source import Source, StampedFrame
 
 WIDTH, HEIGHT = 640, 480
 

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from visual_trackers.core.estimate import Estimate
-from visual_trackers.media.files import atomic_output
-from visual_trackers.media.source import NANOSECONDS
+from visual_trackers.media.outputs.files import atomic_output
+from visual_trackers.media.sources.source import NANOSECONDS
 
 CSV_HEADER = 'frame,stamp,x,y,width,height,confidence,state'
 

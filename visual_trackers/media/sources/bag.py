@@ -17,9 +17,9 @@ from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from visual_trackers.core.errors import FileError
-from visual_trackers.media.files import natural_order
-from visual_trackers.media.salvage import Record, salvage, unpack_file, unpack_message
-from visual_trackers.media.storage import is_ros1, storage_files
+from visual_trackers.media.outputs.files import natural_order
+from visual_trackers.media.sources.salvage import Record, salvage, unpack_file, unpack_message
+from visual_trackers.media.sources.storage import is_ros1, storage_files
 
 _log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ _log = logging.getLogger(__name__)
 def typestore(ros1: bool = False) -> Any:
     """Return the standard message types, and for ROS 2 this package's too."""
     store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
-    package = Path(__file__).parents[1]
+    package = Path(__file__).parents[2]
     # An install has the definitions inside the package, and a checkout has them beside it.
     for path in () if ros1 else (*package.glob('definitions/*.msg'), *package.parent.glob('msg/*.msg')):
         store.register(get_types_from_msg(path.read_text(), f'visual_trackers/msg/{path.stem}'))

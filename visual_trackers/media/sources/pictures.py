@@ -5,8 +5,8 @@ from pathlib import Path
 
 from visual_trackers.core.errors import FileError, ImageError
 from visual_trackers.media.encodings import ImageDecoder
-from visual_trackers.media.files import natural_order
-from visual_trackers.media.source import Source, StampedFrame
+from visual_trackers.media.outputs.files import natural_order
+from visual_trackers.media.sources.source import Source, StampedFrame
 
 _SUFFIXES = ('.jpg', '.jpeg', '.png', '.bmp', '.pgm', '.ppm', '.tif', '.tiff', '.webp')
 # Where OTB and LaSOT, VOT, and MOT keep a sequence's pictures.

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from visual_trackers.core.frame import Frame
-from visual_trackers.media.source import StampedFrame
+from visual_trackers.media.sources.source import StampedFrame
 
 _BLOCK_FRAMES = 30
 _Item = TypeVar('_Item')

@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 
 from visual_trackers.core.errors import FileError
-from visual_trackers.media.pictures import PictureSource, find_pictures
-from visual_trackers.media.scene import Scene
-from visual_trackers.media.source import Source
-from visual_trackers.media.storage import storage_files
-from visual_trackers.media.video import VIDEO_SUFFIXES, VideoSource
+from visual_trackers.media.sources.pictures import PictureSource, find_pictures
+from visual_trackers.media.sources.scene import Scene
+from visual_trackers.media.sources.source import Source
+from visual_trackers.media.sources.storage import storage_files
+from visual_trackers.media.sources.video import VIDEO_SUFFIXES, VideoSource
 
 SCENE = 'scene'
 
@@ -19,7 +19,7 @@ def open_source(name: str | Path, topic: str | None = None) -> Source:
     if path.is_dir() and not (storage_files(path) or find_pictures(path)) and len(inner := find_recordings(path)) == 1:
         path = inner[0]
     if path.exists() and storage_files(path):
-        from visual_trackers.media.bag_source import BagSource  # rosbags is slow to import.
+        from visual_trackers.media.sources.bag_source import BagSource  # rosbags is slow to import.
 
         return BagSource(path, topic)
     if topic and path.exists():

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from visual_trackers.core.box import Box
 from visual_trackers.core.detection import Detection
-from visual_trackers.media.labels import mot_rows
-from visual_trackers.media.tables import read_table
+from visual_trackers.media.labels.labels import mot_rows
+from visual_trackers.media.labels.tables import read_table
 
 # MOT numbers cars 3. Other numbers are their own names.
 CLASS_NAMES = {-1: 'object', 1: 'pedestrian', 3: 'vehicle'}

@@ -1,0 +1,1 @@
+"""Ground truth and other trackers' results, with one reader for each layout."""

@@ -1,0 +1,1 @@
+"""What the commands write, and the rule for what that may replace."""

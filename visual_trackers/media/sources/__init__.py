@@ -1,0 +1,1 @@
+"""Videos, picture folders, bags and the built-in scene, as streams of frames."""
