@@ -18,7 +18,7 @@ from visual_trackers.cli.console import print_table
 from visual_trackers.core.frame import Array
 from visual_trackers.detectors import DETECTOR_NAMES, detector_type
 from visual_trackers.media.detector_file import load_detector, save_detector
-from visual_trackers.media.sources.video import video_writer
+from visual_trackers.media.outputs.video import video_writer
 from visual_trackers.ros.harness.local import Client, confine_to_localhost, node_process
 from visual_trackers.ros.lifecycle.process import tune_allocator
 from visual_trackers.ros.topics.conversion import image_message

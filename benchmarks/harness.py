@@ -37,7 +37,7 @@ def sequences(data: Path, groups: Iterable[str] = GROUPS) -> list[LabelledSequen
 
 def frames(sequence: LabelledSequence, count: int | None = None) -> Iterator[tuple[Array, Box | None]]:
     """Yield images with their true boxes."""
-    for _, stamped, row in islice(sequence.labelled_frames(sequence.open()), count):
+    for stamped, row in islice(sequence.labelled_frames(sequence.open()), count):
         yield stamped.frame.to_array(), None if row is None else sequence.labels.box(row)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from visual_trackers.core.frame import as_frame
 from visual_trackers.detectors.footage import Footage, gather_footage
-from visual_trackers.media.labels.mot import read_detections
+from visual_trackers.media.labels.reading import by_frame, read_objects
 from visual_trackers.media.sources.opening import open_source
 
 SPLITS = {'PETS09-S2L1': (range(500), range(500, 795)), 'highway': (range(469, 1300), range(1300, 1700))}
@@ -21,11 +21,11 @@ class StaticScene:
         self.name = name
         self.learning, self.scoring = SPLITS[name]
         self.images = [stamped.frame.to_array() for stamped in open_source(data / 'static' / name)]
-        self.labels = read_detections(data / 'static' / name / 'gt.txt')
+        self.labels = by_frame(read_objects(data / 'static' / name / 'gt.txt'))
 
     def footage(self, choice: int) -> Footage:
         """Label random frames until they hold about 50 boxes."""
         order = np.random.default_rng(choice).permutation([index for index in self.learning if index in self.labels])
         boxes = np.cumsum([sum(one.score > 0 for one in self.labels[index]) for index in order])
         chosen = {index: self.labels[index] for index in order[: boxes.searchsorted(_BOXES) + 1].tolist()}
-        return gather_footage(map(as_frame, self.images), chosen, self.learning)
+        return gather_footage(enumerate(map(as_frame, self.images)), chosen, self.learning)

@@ -17,7 +17,7 @@ from visual_trackers import TRACKER_NAMES, Box, create_tracker
 from visual_trackers.cli.console import print_table
 from visual_trackers.core.frame import Array
 from visual_trackers.media.encodings import ImageDecoder
-from visual_trackers.media.sources.video import video_writer
+from visual_trackers.media.outputs.video import video_writer
 from visual_trackers.ros.harness.latency import Load, delays
 from visual_trackers.trackers import warm_up
 

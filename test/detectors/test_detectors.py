@@ -11,7 +11,7 @@ from visual_trackers.detectors.footage import gather_footage
 from visual_trackers.detectors.two_view.windows import CHANNELS, MARGIN, Windows, channel_sums
 from visual_trackers.evaluation.detection import rank_detections
 from visual_trackers.media.detector_file import load_detector, save_detector
-from visual_trackers.media.labels.mot import read_detections
+from visual_trackers.media.labels.reading import by_frame, read_objects
 from visual_trackers.media.sources.scene import texture
 
 HELD_OUT = range(100, scene.FRAMES)
@@ -26,7 +26,7 @@ def test_objects_are_found_in_unseen_frames_of_any_resolution(street, name):
             index: [one._replace(box=one.box.zoomed(1 / zoom, 1 / zoom)) for one in objects]
             for index, objects in found.items()
         }
-        assert rank_detections(found, read_detections(street / 'gt.txt'), HELD_OUT).average_precision > 0.9
+        assert rank_detections(found, by_frame(read_objects(street / 'gt.txt')), HELD_OUT).average_precision > 0.9
     with pytest.raises(ImageError, match='shape'):
         detector.detect(np.zeros((200, 200), np.uint8))
 
@@ -82,7 +82,7 @@ def labels(frames):
 )
 def test_unusable_labels_are_explained(given, span, cause):
     with pytest.raises(InputError, match=cause):
-        gather_footage((as_frame(scene.image(index)) for index in range(scene.FRAMES)), given, span)
+        gather_footage(((index, as_frame(scene.image(index))) for index in range(scene.FRAMES)), given, span)
 
 
 def test_a_moving_camera_is_refused():

@@ -14,7 +14,7 @@ def numbered_pictures(folder, count):
 
 def picture_numbers(sequence):
     frames = sequence.labelled_frames(sequence.open())
-    return [int(stamped.frame.to_array()[0] @ (256, 1)) for _, stamped, _ in frames]
+    return [int(stamped.frame.to_array()[0] @ (256, 1)) for stamped, _ in frames]
 
 
 @pytest.mark.parametrize(

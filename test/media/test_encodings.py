@@ -1,4 +1,5 @@
 import struct
+import zlib
 from itertools import takewhile
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ import pytest
 
 from footage import START, centre_error, drift, follow, picture
 from visual_trackers import ImageError
+from visual_trackers.media.compression import decompress
 from visual_trackers.media.encodings import ImageDecoder, depth_view
 
 BAYER_CHANNELS = {'r': 2, 'g': 1, 'b': 0}
@@ -106,10 +108,11 @@ def test_a_bad_message_is_refused_with_its_cause(change, cause):
 def test_a_huge_or_corrupt_picture_is_refused():
     png, jpeg = (bytearray(cv2.imencode(suffix, picture())[1]) for suffix in ('.png', '.jpg'))
     struct.pack_into('>II', png, 16, 30000, 30000)
+    struct.pack_into('>I', png, 29, zlib.crc32(png[12:29]))
     struct.pack_into('>HH', jpeg, jpeg.index(b'\xff\xc0') + 5, 30000, 30000)
     for data, cause in ((png, 'limit'), (jpeg, 'limit'), (b'', 'not a whole'), (b'\xff\xd8junk', 'not a whole')):
         with pytest.raises(ImageError, match=cause):
-            ImageDecoder().decode_file(data)
+            decompress(data)
 
 
 def test_random_messages_are_decoded_or_refused():

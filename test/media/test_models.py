@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -7,7 +8,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from footage import START, centre_error, drift, picture
+from footage import ROOT, START, centre_error, drift, picture
 from visual_trackers import FileError, InputError, State, create_tracker
 from visual_trackers.media.target_file import load_target, save_target
 
@@ -93,6 +94,13 @@ def test_saving_replaces_only_a_model(saved, tmp_path):
     (notes := tmp_path / 'notes.txt').write_text('mine')
     with pytest.raises(FileError, match='not a model'):
         save_target(saved[0], notes)
+    np.savez(tmp_path / 'other.npz', header=np.arange(3))
+    shutil.copy(ROOT / 'test/stored/two_view-1.npz', tmp_path / 'detector.npz')
+    (tmp_path / 'COLCON_IGNORE').touch()
+    for name in ('other.npz', 'detector.npz', 'COLCON_IGNORE'):
+        with pytest.raises(FileError, match='not a model'):
+            save_target(saved[0], tmp_path / name)
+        (tmp_path / name).unlink()
     with pytest.raises(InputError, match='cannot save'):
         save_target(trained('kcf'), tmp_path / 'kcf')
     for label in ('old', 'new'):

@@ -1,15 +1,18 @@
 import shutil
 import sqlite3
+import struct
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from bags import FIRST_STAMP, PERIOD, write_bag
 from footage import DATA, needs_real_footage
 from visual_trackers import FileError
-from visual_trackers.media.outputs.files import atomic_output, natural_order
 from visual_trackers.media.sources.opening import open_source
+from visual_trackers.media.sources.ordering import natural_order
 
 IMAGES = np.random.default_rng(0).integers(0, 256, (20, 240, 320, 3), np.uint8)
 KINDS = {
@@ -93,17 +96,71 @@ def test_junk_is_refused(tmp_path, name):
         open_source(tmp_path / name)
 
 
-@pytest.mark.parametrize('names', [['a2.png', 'A10.png', 'b1.png'], ['1700000000.25.png', '1700000000.5.png']])
+@pytest.mark.parametrize(
+    'names',
+    [
+        ['a2.png', 'A10.png', 'b1.png'],
+        ['1700000000.25.png', '1700000000.5.png'],
+        ['0.0.png', '0.05.png', '0.4.png', '10.0.png'],
+        ['take1.9.png', 'take1.10.png'],
+    ],
+)
 def test_natural_order(names):
     assert [path.name for path in natural_order(map(Path, names[::-1]))] == names
 
 
-def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
-    (tmp_path / 'out').write_text('old')
-    with pytest.raises(KeyboardInterrupt), atomic_output(tmp_path / 'out') as draft:
-        draft.write_text('half')
-        raise KeyboardInterrupt
-    assert [path.read_text() for path in tmp_path.iterdir()] == ['old']
+@pytest.mark.parametrize('compression', ['NONE', 'STORAGE'])
+def test_a_recording_cut_inside_its_only_chunk_gives_its_frames(tmp_path, compression):
+    images = IMAGES[:, :100, :120]
+    file = next(write_bag(tmp_path / 'run', images, compression=compression).glob('*.mcap'))
+    file.write_bytes(file.read_bytes()[: file.stat().st_size * 2 // 3])
+    frames = pixels(file)
+    assert len(frames) >= 10
+    assert np.array_equal(frames, images[: len(frames)])
+
+
+def test_a_recording_of_the_realsense_sdk_opens(tmp_path):
+    assert np.array_equal(pixels(write_bag(tmp_path / 'run.bag', IMAGES[:3], tail=bytes(4))), IMAGES[:3])
+
+
+@pytest.mark.parametrize('suffix', ['jpg', 'png', 'tiff', 'webp'])
+@pytest.mark.parametrize('orientation', range(1, 9))
+def test_pictures_come_out_as_viewers_show_them(tmp_path, suffix, orientation):
+    shown = cv2.resize(IMAGES[0, :2, :3], (96, 64), interpolation=cv2.INTER_NEAREST)
+    turned = shown.swapaxes(0, 1)
+    stored = [
+        shown,
+        shown[:, ::-1],
+        shown[::-1, ::-1],
+        shown[::-1],
+        turned,
+        turned[::-1],
+        turned[::-1, ::-1],
+        turned[:, ::-1],
+    ]
+    (exif := Image.Exif())[0x0112] = orientation
+    Image.fromarray(stored[orientation - 1][:, :, ::-1]).save(tmp_path / f'1.{suffix}', exif=exif, quality=98)
+    assert np.median(np.abs(pixels(tmp_path)[0].astype(int) - shown)) < 4
+
+
+@pytest.mark.parametrize(('mode', 'suffix'), [('P', 'png'), ('RGBA', 'png'), ('CMYK', 'jpg'), ('CMYK', 'tiff')])
+def test_palettes_and_colour_models_are_applied(tmp_path, mode, suffix):
+    Image.new('RGB', (16, 16), (204, 102, 0)).convert(mode).save(tmp_path / f'1.{suffix}')
+    assert pixels(tmp_path)[0][8, 8] == pytest.approx((0, 102, 204), abs=3)
+
+
+@pytest.mark.parametrize('channels', [1, 3])
+def test_ten_bits_in_a_16_bit_picture_are_stretched(tmp_path, channels):
+    cv2.imwrite(str(tmp_path / '1.png'), IMAGES[0, :, :, :channels].astype(np.uint16) * 4)
+    assert np.abs(np.atleast_3d(pixels(tmp_path)[0]).astype(int) - IMAGES[0, :, :, :channels]).max() <= 2
+
+
+@pytest.mark.parametrize('side', [9000, 30000])
+def test_a_huge_picture_is_refused_by_its_header(tmp_path, side):
+    Image.new('L', (77, 77)).save(path := tmp_path / '1.tiff')
+    path.write_bytes(path.read_bytes().replace(struct.pack('<I', 77), struct.pack('<I', side)))
+    with pytest.raises(FileError, match='limit is 8192'):
+        pixels(tmp_path)
 
 
 @needs_real_footage

@@ -86,6 +86,15 @@ def test_a_saved_target_is_found_after_a_restart(rig, tmp_path, method):
     assert (result.label, centre_error(box_of(result.box), START.moved(100, 60)) < 4) == ('mug', True)
 
 
+def test_a_caller_can_neither_make_folders_nor_fill_an_empty_file(rig, tmp_path):
+    rig.add_tracker()
+    rig.start_target()
+    (tmp_path / 'lock.npz').touch()
+    for name, cause in (('new/mug.npz', 'does not exist'), ('lock.npz', 'not a model')):
+        assert cause in rig.call(srv.SaveTarget, 'tracker/save_target', path=str(tmp_path / name)).message
+    assert [(path.name, path.stat().st_size) for path in tmp_path.iterdir()] == [('lock.npz', 0)]
+
+
 def test_other_methods_say_that_they_cannot_save(rig, tmp_path):
     rig.add(TrackerNode, tracker='kcf')
     rig.open_camera()

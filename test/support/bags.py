@@ -10,7 +10,9 @@ FIRST_STAMP = 1_700_000_000_123_456_789
 PERIOD = 50_000_000
 
 
-def write_bag(path, images, topics=('/camera/image',), storage='MCAP', compression='NONE', first=0, compressed=False):
+def write_bag(
+    path, images, topics=('/camera/image',), storage='MCAP', compression='NONE', first=0, compressed=False, tail=b''
+):
     """Write BGR images on each topic. A path that ends in .bag gives a ROS 1 bag."""
     ros1 = path.suffix == '.bag'
     store = typestore(ros1)
@@ -35,5 +37,5 @@ def write_bag(path, images, topics=('/camera/image',), storage='MCAP', compressi
                 store.types[type_name](header, *fields), type_name
             )
             for connection in connections:
-                writer.write(connection, stamp + 7_000_000, data)
+                writer.write(connection, stamp + 7_000_000, bytes(data) + tail)
     return path

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from visual_trackers import Box, create_tracker
-from visual_trackers.media.labels.labels import read_labels
+from visual_trackers.media.labels.reading import read_labels
 from visual_trackers.media.sources.opening import open_source
 from visual_trackers.media.sources.scene import paste, texture
 

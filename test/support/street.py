@@ -7,7 +7,7 @@ import numpy as np
 
 from visual_trackers import Box
 from visual_trackers.core.detection import Detection
-from visual_trackers.media.labels.mot import mot_row
+from visual_trackers.media.outputs.results import mot_row
 from visual_trackers.media.sources.scene import paste, texture
 
 FRAMES = 150
@@ -36,4 +36,6 @@ def write_street(folder):
     for index in range(FRAMES):
         cv2.imwrite(str(folder / 'frames' / f'{index}.png'), image(index))
     for name, frames in (('gt.txt', range(FRAMES)), ('seed.txt', LABELLED)):
-        (folder / name).write_text(''.join(mot_row(index, one) + '\n' for index in frames for one, _ in objects(index)))
+        (folder / name).write_text(
+            ''.join(mot_row(index, one, is_label=True) + '\n' for index in frames for one, _ in objects(index))
+        )

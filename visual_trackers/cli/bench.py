@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import argparse
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from visual_trackers.cli.console import print_table
+from visual_trackers.cli.console import print_table, user_path
 from visual_trackers.cli.evaluate import add_replay_arguments, score
 from visual_trackers.cli.tracker_options import chosen_trackers
 from visual_trackers.core.errors import InputError, unknown_name
@@ -22,16 +21,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('data', nargs='*', default=['scene'], metavar='DATA', help='default: the built-in scene')
     add_replay_arguments(parser)
     parser.add_argument('--peers', nargs='*', metavar='NAME', help='default: all that are installed')
-    parser.add_argument('--nanotrack', type=Path, metavar='DIR', help="the folder of NanoTrack's two ONNX files")
+    parser.add_argument('--nanotrack', type=user_path, metavar='DIR', help="the folder of NanoTrack's two ONNX files")
 
 
 def run(options: argparse.Namespace) -> int:
     """Print scores and speed ratios, and draw accuracy against speed."""
     from visual_trackers.evaluation.contenders import Ours
     from visual_trackers.evaluation.metrics import SPEED_FRAMES
+    from visual_trackers.media.outputs.files import check_outputs, write_file
+    from visual_trackers.viz.plots import PLOT, speed_plot
 
     ours = [Ours(*choice) for choice in chosen_trackers(options, TRACKER_NAMES).items()]
     peers = _peers(options)
+    check_outputs([(options.report and options.report / 'speed.png', PLOT)])
     board = score(options, [*ours, *peers], jobs=1)
     if not board.outcomes:
         return 1
@@ -42,13 +44,11 @@ def run(options: argparse.Namespace) -> int:
         rows += [[name, f'{ms:.3f}', *(f'{times[peer.name] / ms:.1f}' for peer in peers)] for name, ms in times.items()]
         print_table(rows)
     if options.report:
-        from visual_trackers.media.outputs.files import atomic_output
-        from visual_trackers.viz.plots import speed_plot
-
         overall = board.scores(board.outcomes).items()
-        points = {name: (scores['early_ms'], scores['auc'], name in TRACKER_NAMES) for name, scores in overall}
-        with atomic_output(options.report / 'speed.png') as draft:
-            draft.write_bytes(speed_plot(points))
+        points = {
+            name: (scores['early_ms'], scores['auc'], name in {one.name for one in ours}) for name, scores in overall
+        }
+        write_file(options.report / 'speed.png', PLOT, speed_plot(points))
     return 1 if board.errors else 0
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import io
 import logging
 import os
 import re
 import signal
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 from visual_trackers.core.errors import InputError
@@ -30,8 +32,9 @@ class Parser(argparse.ArgumentParser):
 
 def run_command(run: Callable[[argparse.Namespace], int | None], options: argparse.Namespace) -> int:
     """Run a command, turning the user's mistakes into a line on standard error."""
-    os.environ.setdefault('OPENCV_FFMPEG_LOGLEVEL', '-8')
     os.environ.setdefault('OPENCV_LOG_LEVEL', 'OFF')
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors='backslashreplace')  # A file's name need not be text.
     logging.basicConfig(format='warning: %(message)s')
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that unfinished outputs are removed.
     try:
@@ -59,6 +62,11 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows)]
     for first, *others in rows:
         print(first.ljust(widths[0]), *map(str.rjust, others, widths[1:]), sep='  ')
+
+
+def user_path(text: str) -> Path:
+    """Read a path, whose ~ the shell leaves alone after = or in quotes."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib's raises for an unknown user)
 
 
 def frame_span(text: str) -> range:

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from visual_trackers.cli.console import Parser, progress, run_command, within
+from visual_trackers.cli.console import Parser, progress, run_command, user_path, within
 from visual_trackers.core.box import checked_box, parse_box
 from visual_trackers.core.errors import InputError
 from visual_trackers.core.estimate import Estimate
 from visual_trackers.core.frame import Array
 from visual_trackers.evaluation.metrics import Run, summarise
-from visual_trackers.media.outputs.files import refuse_overwriting
+from visual_trackers.media.outputs.files import check_outputs
+from visual_trackers.media.outputs.video import VIDEO, video_writer
 from visual_trackers.media.sources.opening import SCENE, open_source
 from visual_trackers.media.sources.scene import true_box
-from visual_trackers.media.sources.video import video_writer
 from visual_trackers.ros.harness.demo import run_demo
 from visual_trackers.trackers import DEFAULT_TRACKER, TRACKER_NAMES
 from visual_trackers.viz.overlay import canvas
@@ -30,7 +30,7 @@ def main() -> int:
     parser.add_argument('--topic', default='', help="the bag's image topic, if it has several")
     parser.add_argument('--tracker', default=DEFAULT_TRACKER, choices=TRACKER_NAMES)
     parser.add_argument('--speed', type=within(float, 0.01, 100), default=1.0, help='multiple of real time')
-    parser.add_argument('--out', type=Path, default=Path('demo.mp4'), help='the annotated video (demo.mp4)')
+    parser.add_argument('--out', type=user_path, default=Path('demo.mp4'), help='the annotated video (demo.mp4)')
     return run_command(_run, parser.parse_args())
 
 
@@ -38,7 +38,7 @@ def _run(options: argparse.Namespace) -> None:
     source = open_source(options.source, options.topic)
     if source.live:
         raise InputError('the demo plays recordings; for a webcam use demo.launch.py with source:=/dev/video0')
-    refuse_overwriting([options.out], [Path(options.source)])
+    check_outputs([(options.out, VIDEO)], [options.source])
     first = next(iter(source)).frame
     box = parse_box(options.box) if options.box else true_box(0) if options.source == SCENE else None
     if not (box := box or (drag_box(canvas(first)) if has_display() else None)):

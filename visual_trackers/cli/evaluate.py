@@ -6,10 +6,11 @@ import argparse
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from visual_trackers.cli.console import frame_span, print_table, progress, within
+from visual_trackers.cli.console import frame_span, print_table, progress, user_path, within
 from visual_trackers.cli.evaluate_detections import score_detections
 from visual_trackers.cli.tracker_options import add_tracker_options, chosen_trackers
 from visual_trackers.core.errors import InputError
@@ -17,6 +18,7 @@ from visual_trackers.core.errors import InputError
 if TYPE_CHECKING:
     from visual_trackers.evaluation.contenders import Contender
     from visual_trackers.evaluation.scoreboard import Scoreboard
+    from visual_trackers.media.outputs.files import Kind
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +26,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('data', nargs='+', metavar='DATA', help='a labelled sequence, or a folder of them')
     add_replay_arguments(parser)
     parser.add_argument(
-        '--detections', type=Path, metavar='TXT', help="score this file by AP, against DATA's MOT labels"
+        '--detections', type=user_path, metavar='TXT', help="score this file by AP, against DATA's MOT labels"
     )
     parser.add_argument('--recorded', action='append', default=[], metavar='TOPIC', help='score this recorded topic')
+    parser.add_argument(
+        '--results',
+        action='extend',
+        nargs='+',
+        default=[],
+        metavar='CSV',
+        help='score boxes that `track` or another tracker wrote; or a folder with a file for each sequence',
+    )
     parser.add_argument('--jobs', type=within(int, 1, 1024), default=1, metavar='N', help='sequences at a time')
     parser.add_argument('--dask', metavar='ADDRESS', help="run on this Dask scheduler's workers")
 
@@ -43,7 +53,9 @@ def add_replay_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument('--repeats', type=within(int, 1, 100), default=1, metavar='N', help='average over N seeds')
     parser.add_argument('--jitter', type=within(float, 0, 0.5), default=0.0, help='disturb first boxes by this share')
-    parser.add_argument('--report', type=Path, metavar='DIR', help='write results.json and report.html here')
+    parser.add_argument(
+        '--report', type=user_path, metavar='DIR', help='write results.json, frames.csv and report.html here'
+    )
 
 
 def run(options: argparse.Namespace) -> int:
@@ -52,10 +64,12 @@ def run(options: argparse.Namespace) -> int:
         return score_detections(options)
     from joblib import parallel_config
 
-    from visual_trackers.evaluation.contenders import Ours, Recorded
+    from visual_trackers.evaluation.contenders import Ours, Recorded, ResultFile
+    from visual_trackers.evaluation.sequences import printable
 
     contenders: list[Contender] = [Recorded(topic) for topic in options.recorded]
-    if options.tracker or not contenders:
+    contenders += [ResultFile(printable(name), user_path(name)) for name in options.results]
+    if options.tracker or options.sweep or not contenders:
         contenders += [Ours(*choice) for choice in chosen_trackers(options).items()]
     with ExitStack() as stack:
         if options.dask:
@@ -74,8 +88,7 @@ def score(options: argparse.Namespace, contenders: Sequence[Contender], jobs: in
     from visual_trackers.evaluation.replay import Protocol, replay_all
     from visual_trackers.evaluation.scoreboard import Scoreboard
     from visual_trackers.evaluation.sequences import find_sequences
-    from visual_trackers.media.outputs.files import prepare_folder
-    from visual_trackers.media.outputs.results import line_writer
+    from visual_trackers.media.outputs.files import check_outputs, prepare_folder
 
     if options.frames and options.frames.start:
         raise InputError('a tracker starts on the first label, so --frames takes a count here')
@@ -86,7 +99,11 @@ def score(options: argparse.Namespace, contenders: Sequence[Contender], jobs: in
         else:
             sequences.append(found)
     if options.report and sequences:
+        check_outputs(_report_files(options.report))
         prepare_folder(options.report)
+    if len({one.footage for one in sequences}) == 1 and not errors:
+        # A lone recording's folder, such as Downloads, says nothing about it.
+        sequences = [replace(one, group=sequences[0].name.partition('#')[0]) for one in sequences]
     protocol = Protocol(
         options.every, options.frames and len(options.frames), options.repeats, options.jitter, bool(options.report)
     )
@@ -99,14 +116,30 @@ def score(options: argparse.Namespace, contenders: Sequence[Contender], jobs: in
     for error in errors:
         print(f'error: {error}', file=sys.stderr)
     if options.report and board.outcomes:
-        from visual_trackers.evaluation.report import report_html
-
-        with line_writer(options.report / 'results.json') as write:
-            write(board.to_json())
-        with line_writer(options.report / 'report.html') as write:
-            write(report_html(board))
-        print(f'\nwrote {options.report / "report.html"} and results.json')
+        _write_report(options.report, board)
     return board
+
+
+def _report_files(folder: Path) -> list[tuple[Path, Kind]]:
+    from visual_trackers.evaluation.export import FRAMES
+    from visual_trackers.evaluation.report import REPORT
+    from visual_trackers.evaluation.scoreboard import SCORES
+
+    return [(folder / 'results.json', SCORES), (folder / 'frames.csv', FRAMES), (folder / 'report.html', REPORT)]
+
+
+def _write_report(folder: Path, board: Scoreboard) -> None:
+    from visual_trackers.evaluation.export import frame_lines
+    from visual_trackers.evaluation.report import report_html
+    from visual_trackers.media.outputs.files import line_writer, write_file
+
+    scores, frames, page = _report_files(folder)
+    write_file(*scores, board.to_json())
+    with line_writer(*frames) as write:
+        for line in frame_lines(board):
+            write(line)
+    write_file(*page, report_html(board))
+    print(f'\nwrote {page[0]}, results.json and frames.csv')
 
 
 def _frames(text: str) -> range:

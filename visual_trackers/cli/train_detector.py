@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from visual_trackers.cli.console import progress
+from visual_trackers.cli.console import progress, user_path
 from visual_trackers.cli.recording_options import add_recording_options, open_recording
 from visual_trackers.cli.tracker_options import split_setting
 from visual_trackers.core.errors import unknown_name
@@ -22,12 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_recording_options(parser, 'the unlabelled frames to learn from')
     parser.add_argument('--method', default='two_view', metavar='NAME', help=' (default), '.join(DETECTOR_NAMES))
     parser.add_argument(
-        '--labels', type=Path, required=True, metavar='TXT', help='every object of a few frames, in MOT format'
+        '--labels', type=user_path, required=True, metavar='TXT', help='every object of a few frames, in MOT format'
     )
     parser.add_argument('--rounds', metavar='N', help='rounds of co-training; 0 uses the labels alone')
     parser.add_argument('--set', action='append', default=[], metavar='NAME=VALUE', help='a parameter of the method')
     parser.add_argument(
-        '--out', type=Path, required=True, metavar='NPZ', help='the model; its curves go to NAME.curves.png'
+        '--out', type=user_path, required=True, metavar='NPZ', help='the model; its curves go to NAME.curves.png'
     )
 
 
@@ -35,21 +34,21 @@ def run(options: argparse.Namespace) -> None:
     """Train, reporting each round, and save the model and its curves."""
     from visual_trackers.detectors.footage import gather_footage
     from visual_trackers.evaluation.detection import rank
-    from visual_trackers.media.detector_file import save_detector
-    from visual_trackers.media.labels.mot import read_detections
-    from visual_trackers.media.model_file import refuse_replacing_other_file
-    from visual_trackers.media.outputs.files import atomic_output, prepare_folder, refuse_overwriting
-    from visual_trackers.viz.plots import detection_plot
+    from visual_trackers.media.detector_file import DETECTOR, save_detector
+    from visual_trackers.media.labels.reading import by_frame, read_objects
+    from visual_trackers.media.outputs.files import check_outputs, prepare_folder, write_file
+    from visual_trackers.viz.plots import PLOT, detection_plot
 
     method = detector_type(options.method)
     config = _config(method.config_type, options.set + [f'rounds={options.rounds}'] * (options.rounds is not None))
     source, plot = open_recording(options), options.out.parent / f'{options.out.stem}.curves.png'
-    refuse_overwriting([options.out, plot], [Path(options.source), options.labels])
-    refuse_replacing_other_file(options.out)
-    labels = read_detections(options.labels)
+    check_outputs([(options.out, DETECTOR), (plot, PLOT)], [options.source, options.labels])
+    labels = by_frame(read_objects(options.labels))
     prepare_folder(options.out.parent)
     footage = gather_footage(
-        (stamped.frame for stamped in progress(source, source.count, 'frames')), labels, options.frames
+        ((stamped.position, stamped.frame) for stamped in progress(source, source.count, 'frames')),
+        labels,
+        options.frames,
     )
     print(
         f'{len(labels)} labelled, {len(footage.unlabelled)} unlabelled frames; classes: {", ".join(footage.classes)}',
@@ -76,8 +75,7 @@ def run(options: argparse.Namespace) -> None:
     detector = method(config, footage.classes, footage.background)
     detector.train(footage, report)
     save_detector(detector, options.out)
-    with atomic_output(plot) as draft:
-        draft.write_bytes(detection_plot(curves))
+    write_file(plot, PLOT, detection_plot(curves))
     print(f'wrote {options.out} and {plot}')
 
 

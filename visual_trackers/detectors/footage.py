@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +41,9 @@ class Footage(NamedTuple):
     unlabelled: list[Array]
 
 
-def gather_footage(frames: Iterable[Frame], labels: Mapping[int, Sequence[Detection]], span: range) -> Footage:
+def gather_footage(
+    frames: Iterable[tuple[int, Frame]], labels: Mapping[int, Sequence[Detection]], span: range
+) -> Footage:
     """Keep the labelled frames, and an even sample of the others in `span`. Frames count from 0.
 
     A label with a score of 0 is to be ignored.
@@ -51,8 +54,8 @@ def gather_footage(frames: Iterable[Frame], labels: Mapping[int, Sequence[Detect
     labelled: list[Labelled] = []
     unlabelled: list[Array] = []
     size, stride, index = (0, 0), 1, -1
-    for index, frame in zip(range(last + 1), frames):
-        if index == 0:
+    for index, frame in takewhile(lambda item: item[0] <= last, frames):
+        if size == (0, 0):
             zoom = min(_WORKING_SIDE / side, (MOST_PIXELS / (frame.width * frame.height)) ** 0.5, 1)
             size = (max(round(frame.width * zoom), 16), max(round(frame.height * zoom), 16))
         if index in labels:

@@ -10,6 +10,10 @@ import numpy as np
 from visual_trackers.core.detection import Detection
 from visual_trackers.core.frame import Array
 from visual_trackers.features.overlap import best_overlaps, overlaps
+from visual_trackers.media.labels.mot import Objects
+
+_UNBROKEN = 0.8
+_FEW_OBJECTS = 2
 
 
 class Ranking(NamedTuple):
@@ -92,3 +96,21 @@ def rank_detections(
         )
 
     return rank(map(arrays, frames), iou)
+
+
+def scored_frames(labels: Objects) -> Array:
+    """Return the frames about which labels say something: those with a row, and the pauses in unbroken labelling.
+
+    A pause is a gap before and after which the scene is all but empty, and which no id spans.
+    """
+    order = np.argsort(labels.frames, kind='stable')
+    frames, starts = np.unique(labels.frames[order], return_index=True)
+    steps = np.diff(frames)
+    if len(frames) < 2 or np.mean(steps == 1) < _UNBROKEN:
+        return np.asarray(frames)
+    ids, found = np.split(labels.ids[order], starts[1:]), [frames]
+    for at in np.flatnonzero((steps > 1) & (steps <= len(frames))):
+        before, after = ids[at], ids[at + 1]
+        if max(len(before), len(after)) <= _FEW_OBJECTS and not (set(before) & set(after)) - {-1}:
+            found.append(np.arange(frames[at] + 1, frames[at + 1]))
+    return np.sort(np.concatenate(found))

@@ -28,6 +28,7 @@ class Run:
     seconds: Array
     truth: Array
     labelled: Array
+    stamps: Array | None = None
 
     @cached_property
     def claimed(self) -> Array:

@@ -10,7 +10,10 @@ from jinja2 import Environment
 from visual_trackers.evaluation.metrics import DISTANCE_THRESHOLDS, OVERLAP_THRESHOLDS
 from visual_trackers.evaluation.replay import Outcome
 from visual_trackers.evaluation.scoreboard import Scoreboard
+from visual_trackers.media.outputs.files import Kind, starts_with
 from visual_trackers.viz.plots import curves_plot, timeline_plot
+
+REPORT = Kind('an earlier report', starts_with(rb'<!DOCTYPE html>.{0,400}<title>Tracker evaluation'))
 
 
 def report_html(board: Scoreboard) -> str:

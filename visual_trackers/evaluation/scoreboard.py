@@ -11,8 +11,10 @@ from dataclasses import dataclass
 from visual_trackers.evaluation.contenders import Contender
 from visual_trackers.evaluation.metrics import Run, summarise
 from visual_trackers.evaluation.replay import Outcome, Protocol
+from visual_trackers.media.outputs.files import Kind, starts_with
 
 RESULTS_FORMAT = 1
+SCORES = Kind('an earlier file of scores', starts_with(rb'\{\s*"format_version": [0-9]+,\s*"protocol"'))
 # Score: heading and number format.
 COLUMNS = {
     'auc': ('AUC', '.3f'),

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
 from visual_trackers.core.errors import FileError, InputError
-from visual_trackers.media.labels.labels import Labels, keyed_labels, read_labels
+from visual_trackers.evaluation.matching import Matcher
+from visual_trackers.media.labels.labels import Labels, keyed_labels
+from visual_trackers.media.labels.reading import NotLabelsError, read_labels
 from visual_trackers.media.labels.tables import read_text
-from visual_trackers.media.sources.opening import SCENE, find_recordings, open_source
+from visual_trackers.media.outputs.results import BOXES
+from visual_trackers.media.sources.opening import SCENE, find_recordings, is_recording, open_source
 from visual_trackers.media.sources.pictures import PictureSource, find_pictures
 from visual_trackers.media.sources.scene import Scene, true_box
 from visual_trackers.media.sources.source import Source, StampedFrame
@@ -54,24 +58,14 @@ class LabelledSequence:
             return PictureSource(source.paths[self.pictures[0] - 1 : self.pictures[1]])
         return source
 
-    def labelled_frames(self, source: Source) -> Iterator[tuple[int, StampedFrame, int | None]]:
-        """Yield each frame's index, the frame, and its row of the labels. Raise at the end if any label is left."""
-        labels, index = self.labels, -1
-        unmatched = np.ones(len(labels.keys), bool)
-        last = None if labels.every_frame or labels.by_stamp else int(labels.keys[-1]) + 1
-        for index, stamped in enumerate(islice(source, last)):
-            row = labels.row_at(index, stamped.stamp, source.rate)
-            if row is not None:
-                unmatched[row] = False
-            yield index, stamped, row
-        if labels.every_frame and index + 1 != len(labels.keys):
-            raise FileError(f'{labels.origin} has {len(labels.keys)} labels, but {self.footage} has {index + 1} frames')
-        if unmatched.any():
-            key = int(labels.keys[unmatched][0])
-            first = f'stamp {key / 1e9:.6f}' if labels.by_stamp else f'frame {key + 1}'
-            raise FileError(
-                f'{unmatched.sum()} label(s) of {labels.origin} match no frame of {self.footage}, from {first}'
-            )
+    def labelled_frames(self, source: Source) -> Iterator[tuple[StampedFrame, int | None]]:
+        """Yield each frame with its row of the labels, as far as they go. Raise at the end if any label is left."""
+        matcher = Matcher(self.labels, self.footage, source.rate)
+        for stamped in source:
+            yield stamped, matcher.row(stamped)
+            if matcher.done:
+                break
+        matcher.finish()
 
 
 def first_sequence(data: str, labels: str | None = None, topic: str | None = None) -> LabelledSequence:
@@ -96,18 +90,22 @@ def find_sequences(
         return
     if not path.exists():
         raise FileError(f'{data} does not exist')
-    found = [(path, Path(labels))] if labels else list(_pairs(path))
+    found = [(path, Path(labels).expanduser())] if labels else list(_pairs(path))
     if not found:
         raise NoLabelsError(f'found no labels for {data}: name them with --labels')
-    for footage, label_file in found:
-        try:
-            yield from _sequences(footage, label_file, topic)
-        except InputError as error:
-            yield error
+    for _, pairs in groupby(found, key=lambda pair: pair[0]):
+        outcomes: list[LabelledSequence | InputError] = []
+        for footage, label_file in pairs:
+            try:
+                outcomes += _sequences(footage, label_file, topic)
+            except InputError as error:
+                outcomes.append(error)
+        # Results may lie beside the footage too. They are worth a word only where there is nothing else.
+        yield from [one for one in outcomes if not isinstance(one, NotLabelsError)] or outcomes
 
 
-def _pairs(path: Path) -> Iterator[tuple[Path, Path]]:
-    """Yield footage with its label file."""
+def _pairs(path: Path, alone: bool | None = None) -> Iterator[tuple[Path, Path]]:
+    """Yield footage with its label file. `alone` says whether a recording is the only one in its folder."""
     if (path / 'anno').is_dir() and (path / 'data_seq').is_dir():
         for file in sorted(path.glob('anno/UAV123*/*.txt')):
             folder = path / 'data_seq' / file.parent.name / file.stem
@@ -118,13 +116,14 @@ def _pairs(path: Path) -> Iterator[tuple[Path, Path]]:
         beside = [
             file for file in (path.with_suffix('.csv'), path.with_suffix('.txt')) if file.is_file() and file != path
         ]
-        if not beside and find_recordings(path.parent) == [path]:
-            beside = _label_files(path.parent)
+        if all(map(BOXES.recognises, beside)) and (find_recordings(path.parent) == [path] if alone is None else alone):
+            beside += _label_files(path.parent)
         yield from ((path, file) for file in beside)
     elif not find_pictures(path):
+        alone = len(find_recordings(path)) == 1
         for child in sorted(path.glob('[!.]*')):
             if not (child.is_symlink() and child.resolve() in (path.resolve(), *path.resolve().parents)):
-                yield from _pairs(child) if child.is_dir() or child in find_recordings(path) else ()
+                yield from _pairs(child, alone) if child.is_dir() or is_recording(child) else ()
 
 
 def _label_files(folder: Path) -> list[Path]:
@@ -142,7 +141,7 @@ def _sequences(footage: Path, label_file: Path, topic: str | None) -> Iterator[L
     place = place.parent if place.stem == 'video' else place
     name, group = place.stem if place.is_file() else place.name, place.parent.name
     if storage_files(footage) and not label_file.exists() and not label_file.suffix:
-        from visual_trackers.media.outputs.bag_results import recorded_labels  # rosbags is slow to import.
+        from visual_trackers.media.labels.recorded import recorded_labels  # rosbags is slow to import.
 
         yield LabelledSequence(name, group, footage, recorded_labels(footage, str(label_file)), topic)
         return
@@ -151,9 +150,17 @@ def _sequences(footage: Path, label_file: Path, topic: str | None) -> Iterator[L
         name, pictures = label_file.stem, _uav_part(label_file)
     elif _LABEL_FILE.fullmatch(label_file.name):
         name += ''.join(label_file.suffixes[:-1])
+    name, group, count = printable(name), printable(group), len(find_pictures(footage))
     for identity, labels in read_labels(label_file).items():
+        if labels.gaps:
+            labels = labels.fitted_to(count or open_source(footage, topic).count)
         sequence = LabelledSequence(f'{name}#{identity}' if identity else name, group, footage, labels, topic, pictures)
-        yield _with_otb_offsets(sequence, len(find_pictures(footage)))
+        yield _with_otb_offsets(sequence, count)
+
+
+def printable(name: str) -> str:
+    """Return a file's name with any bytes that are not UTF-8 spelt out."""
+    return os.fsencode(name).decode(errors='backslashreplace')
 
 
 def _uav_part(label_file: Path) -> tuple[int, int] | None:

@@ -3,30 +3,49 @@
 from __future__ import annotations
 
 import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
 from typing import Any
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from visual_trackers.core.errors import ImageError
 from visual_trackers.core.frame import Array, check_image_size
+from visual_trackers.core.limits import MAX_IMAGE_SIDE
 
-_JPEG_FRAME_MARKERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_FORMATS = ('JPEG', 'PNG', 'TIFF', 'BMP', 'PPM', 'WEBP', 'JPEG2000')
 # The codec's number, and a and b of depth = a / (value - b).
 _DEPTH_HEADER = struct.Struct('<iff')
 
 
-def decompress(data: Any) -> Array:
-    """Return the (rows, columns, channels) pixels of a JPEG or PNG, as the sensor has them."""
-    encoded = np.frombuffer(data, np.uint8)
-    if size := _declared_size(encoded.data):
-        check_image_size(*size)
+@contextmanager
+def open_picture(data: Any) -> Iterator[Image.Image]:
+    """Read a picture's header, so that a huge one is refused before it is unpacked."""
     try:
-        pixels = cv2.imdecode(encoded, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION)
-    except cv2.error:
-        pixels = None
-    if pixels is None or pixels.dtype.kind != 'u':
-        raise ImageError(f'{len(encoded)} bytes of compressed data are not a whole JPEG or PNG picture')
+        with warnings.catch_warnings():
+            warnings.simplefilter('ignore')  # Of odd metadata, and of sizes for which we have a limit of our own.
+            picture = Image.open(BytesIO(data), formats=_FORMATS)
+        check_image_size(*picture.size)
+        yield picture
+    except Image.DecompressionBombError:
+        raise ImageError(f'the image is huge; the limit is {MAX_IMAGE_SIDE} pixels a side') from None
+    except ImageError:
+        raise
+    except (OSError, SyntaxError, ValueError, cv2.error):
+        raise ImageError(f'{len(data)} bytes of compressed data are not a whole picture') from None
+
+
+def decompress(data: Any, oriented: bool = False) -> Array:
+    """Return a picture's (rows, columns, channels) pixels. Unless `oriented`, they are as a calibration sees them."""
+    flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION * (not oriented)
+    with open_picture(data):
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+        if pixels is None or pixels.dtype.kind != 'u':
+            raise ValueError
     return np.asarray(pixels.reshape(*pixels.shape[:2], -1))
 
 
@@ -71,17 +90,3 @@ def _decode_rvl(data: memoryview) -> Array:
     except (ValueError, IndexError, struct.error):
         raise ImageError(f'{len(data)} bytes of compressed depth are not a whole RVL image') from None
     return np.asarray((((steps >> 1) ^ -(steps & 1)).cumsum() * valid).astype(np.uint16).reshape(height, width))
-
-
-def _declared_size(data: memoryview) -> tuple[int, int] | None:
-    """Read a PNG's or JPEG's size from its header, so that a huge one is refused before it is unpacked."""
-    if data[:4] == b'\x89PNG' and len(data) >= 24:
-        width, height = struct.unpack_from('>II', data, 16)
-        return width, height
-    at = 2 if data[:2] == b'\xff\xd8' else len(data)
-    while at + 9 <= len(data) and data[at] == 0xFF:
-        marker, length, _, height, width = struct.unpack_from('>BHBHH', data, at + 1)
-        if marker in _JPEG_FRAME_MARKERS:
-            return width, height
-        at += 1 if marker == 0xFF else 2 + length
-    return None

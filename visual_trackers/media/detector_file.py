@@ -11,9 +11,10 @@ from visual_trackers.detectors import detector_type
 from visual_trackers.detectors.background import Background
 from visual_trackers.detectors.base import Detector
 from visual_trackers.detectors.footage import MOST_CLASSES, MOST_PIXELS
-from visual_trackers.media.model_file import read_model, write_model
+from visual_trackers.media.model_file import model_kind, read_model, write_model
 
 _KIND = 'detector'
+DETECTOR = model_kind(_KIND)
 
 
 def save_detector(detector: Detector[Any], path: str | Path) -> None:

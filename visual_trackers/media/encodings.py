@@ -72,9 +72,8 @@ class ImageDecoder:
             raise ImageError(f'{encoding} needs an even width, not {message.width}')
         return self._frame(pixels, conversion, len(message.data))
 
-    def decode_file(self, data: Any) -> Frame:
-        """Return the bytes of a JPEG, PNG or other picture file as a frame."""
-        pixels = decompress(data)
+    def frame_of(self, pixels: Array) -> Frame:
+        """Return (rows, columns, channels) of 8 or 16 bits, grey or BGR, as a frame."""
         return self._frame(pixels, None, pixels.nbytes)
 
     def _decode_compressed(self, message: Any) -> Frame:

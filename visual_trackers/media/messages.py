@@ -7,6 +7,8 @@ from visual_trackers.core.estimate import Estimate, Learning, State
 from visual_trackers.core.target import Target
 from visual_trackers.media.sources.source import NANOSECONDS
 
+TRACKED_OBJECT = 'visual_trackers/msg/TrackedObject'
+
 
 def stamp_of(time: Any) -> int:
     """Convert a Time message to nanoseconds."""

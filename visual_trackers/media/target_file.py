@@ -8,7 +8,7 @@ from typing import Any
 
 from visual_trackers.core.errors import FileError
 from visual_trackers.core.tracker import CheckedTracker
-from visual_trackers.media.model_file import read_model, write_model
+from visual_trackers.media.model_file import read_model, refuse_empty_file, write_model
 from visual_trackers.trackers import create_tracker, name_of
 
 _KIND = 'target'
@@ -18,7 +18,9 @@ def save_target(tracker: CheckedTracker[Any], path: str | Path, label: str = '')
     """Save what a `fusion` or `tld` tracker has learned, with its parameters."""
     arrays = tracker.memories()
     header = {'tracker': name_of(tracker), 'label': label, 'parameters': dataclasses.asdict(tracker.config)}
-    write_model(Path(path).expanduser(), _KIND, header, arrays)
+    if (path := Path(path).expanduser()).suffix != '.npz':
+        refuse_empty_file(path)
+    write_model(path, _KIND, header, arrays)
 
 
 def load_target(path: str | Path, only: str | None = None) -> tuple[CheckedTracker[Any], str]:

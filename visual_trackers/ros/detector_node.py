@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -16,6 +15,7 @@ from visual_trackers.core.parameters import parameter
 from visual_trackers.media.detector_file import load_detector, save_detector
 from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.messages import box_message, learning_message
+from visual_trackers.media.model_file import check_remote_path
 from visual_trackers.ros.lifecycle.managed import ManagedNode
 from visual_trackers.ros.lifecycle.process import run_nodes
 from visual_trackers.ros.topics.camera import Camera, CameraSettings
@@ -86,8 +86,8 @@ class DetectorNode(ManagedNode[DetectorSettings]):
         )
 
     def _save_model(self, request: Any, response: Any) -> str:
-        save_detector(self._detector, request.path)
-        return f'saved the model to {Path(request.path).expanduser().resolve()}'
+        save_detector(self._detector, path := check_remote_path(request.path))
+        return f'saved the model to {path}'
 
     def _status(self) -> DiagnosticStatus:
         strange = self._detector.strange_view

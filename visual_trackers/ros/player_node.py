@@ -78,7 +78,7 @@ class PlayerNode(ManagedNode[PlayerSettings]):
         first_pass = True
         while first_pass or self.settings.loop:
             previous = None
-            for number, stamped in enumerate(self._source, 1):
+            for stamped in self._source:
                 message = self._message(stamped)
                 if self._source.live:
                     yield 0.0  # A webcam sets its own pace.
@@ -87,7 +87,7 @@ class PlayerNode(ManagedNode[PlayerSettings]):
                 self._publish(message)
                 if first_pass and previous is None and self.settings.subscribers:
                     yield from self._await_subscribers(message)
-                while self.settings.paused or self.settings.pause_at == number:
+                while self.settings.paused or 0 < self.settings.pause_at <= stamped.position + 1:
                     yield _REPEAT_PERIOD
                     self._publish(message)
                 previous = stamped.stamp

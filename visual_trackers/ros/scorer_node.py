@@ -13,15 +13,16 @@ from visual_trackers.core.errors import FileError, InputError
 from visual_trackers.core.parameters import parameter
 from visual_trackers.evaluation.contenders import Recorded
 from visual_trackers.evaluation.replay import Moments, Protocol, replay
-from visual_trackers.evaluation.scoreboard import Scoreboard
+from visual_trackers.evaluation.scoreboard import SCORES, Scoreboard
 from visual_trackers.evaluation.sequences import first_sequence
 from visual_trackers.media.messages import stamp_of
-from visual_trackers.media.outputs.files import refuse_overwriting
-from visual_trackers.media.outputs.results import line_writer
+from visual_trackers.media.outputs.files import check_outputs, write_file
 from visual_trackers.ros.lifecycle.managed import ManagedNode
 from visual_trackers.ros.lifecycle.process import run_nodes
 from visual_trackers.ros.topics.choice import Choice, OneTargetSettings
 from visual_trackers.ros.topics.consumer import Results, TargetRequests
+
+_ROUNDING = 10  # Nanoseconds.
 
 
 @dataclass(frozen=True)
@@ -48,19 +49,19 @@ class ScorerNode(ManagedNode[ScorerSettings]):
         settings = self.settings
         sequence = first_sequence(settings.source, settings.labels or None, settings.topic or None)
         source, labels = sequence.open(), sequence.labels
-        frames = [(stamped.stamp, row) for _, stamped, row in sequence.labelled_frames(source)]
-        self._moments = Moments([stamp for stamp, _ in frames], source.rate)
-        shown = ((index, labels.box(row)) for index, (_, row) in enumerate(frames) if row is not None)
-        first = next(((index, box) for index, box in shown if box), None)
-        if not first:
+        frames = [
+            (stamped[:2], None if row is None else labels.box(row)) for stamped, row in sequence.labelled_frames(source)
+        ]
+        self._moments = Moments((moment for moment, _ in frames), source.rate)
+        if not (first := next(((*moment, box) for moment, box in frames if box), None)):
             raise FileError(f'{labels.origin} shows the target on no frame')
-        self._first_box, self._first_stamp = first[1], frames[first[0]][0]
+        position, self._first_stamp, self._first_box = first
         # The player plays the whole folder, of which the labels may cover a part.
-        self._first_number = first[0] + (sequence.pictures or (1,))[0]
-        self._skipped = source.stamp_of(self._first_number - 1 - first[0])
+        skipped = (sequence.pictures or (1,))[0] - 1
+        self._first_number, self._skipped = skipped + position + 1, source.stamp_of(skipped)
         self._sequence = sequence
         self._out = Path(settings.out).expanduser() if settings.out else None
-        refuse_overwriting([self._out], [Path(settings.source), Path(labels.origin)])
+        check_outputs([(self._out, SCORES)], [settings.source, labels.origin])
 
     def activate(self) -> None:
         """Gather results."""
@@ -88,7 +89,7 @@ class ScorerNode(ManagedNode[ScorerSettings]):
             self._pause_at = pause_at
             change = Parameter('pause_at', value=pause_at).to_parameter_msg()
             self._player.call_async(SetParameters.Request(parameters=[change]))
-        elif stamp == self._first_stamp and not self._answer:
+        elif abs(stamp - self._first_stamp) < _ROUNDING and not self._answer:
             self._answer = self._requests.start(self._first_box)
         elif self._answer and self._answer.done():
             self.finished = not self._answer.result().success
@@ -97,13 +98,14 @@ class ScorerNode(ManagedNode[ScorerSettings]):
         if not self._results:
             raise InputError(f'there is nothing to score: no result came from {self.settings.attach_to}')
         contenders = [Recorded(self.settings.attach_to, self._results)]
-        outcome = replay(self._sequence, contenders, Protocol(), self._moments)
+        (outcome,) = replay([self._sequence], contenders, Protocol(), self._moments)
+        if outcome.error:
+            raise InputError(outcome.error)
         board = Scoreboard(contenders, Protocol(), 0.5, [outcome], [])
         scores = ', '.join(f'{heading} {cell}' for heading, cell in zip(*board.table([outcome])))
         self.get_logger().info(f'{len(self._results)} results: {scores}')
         if self._out:
-            with line_writer(self._out) as write:
-                write(board.to_json())
+            write_file(self._out, SCORES, board.to_json())
 
 
 def main() -> int:

@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -26,6 +25,7 @@ from visual_trackers.core.target import Target
 from visual_trackers.core.timeline import Timeline
 from visual_trackers.media.encodings import ImageDecoder, same_pixels
 from visual_trackers.media.messages import box_of, stamp_of, tracked_object
+from visual_trackers.media.model_file import check_remote_path
 from visual_trackers.media.target_file import load_target, save_target
 from visual_trackers.ros.lifecycle.managed import ManagedNode
 from visual_trackers.ros.lifecycle.process import run_nodes
@@ -173,8 +173,8 @@ class TrackerNode(ManagedNode[TrackerSettings]):
 
     def _save_target(self, request: Any, response: Any) -> str:
         target = self._target(request.id or max(self._targets, default=0))
-        save_target(target.tracker, request.path, target.label)
-        return f'saved target {target.id} to {Path(request.path).expanduser().resolve()}'
+        save_target(target.tracker, path := check_remote_path(request.path), target.label)
+        return f'saved target {target.id} to {path}'
 
     def _load_target(self, request: Any, response: Any) -> str:
         tracker, label = load_target(request.path, only=self.settings.tracker)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import cv2
+import numpy as np
 
 from visual_trackers.core.box import Box
 from visual_trackers.core.detection import Detection
@@ -16,6 +17,7 @@ STATE_COLOURS: dict[State, Colour] = {
     State.LOST: (80, 80, 255),
 }
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
+_HINT_SIZE, _HINT_LINE, _NARROWEST_HINT = 0.45, 17, 320
 
 
 def canvas(frame: Frame) -> Array:
@@ -42,6 +44,20 @@ def draw_caption(image: Array, text: str, left: int, bottom: int, colour: Colour
     bottom = max(min(bottom, image.shape[0]), height + descent + 3)
     cv2.rectangle(image, (left, bottom - height - descent - 3), (left + width + 4, bottom), colour, cv2.FILLED)
     cv2.putText(image, text, (left + 2, bottom - descent), _FONT, size, (0, 0, 0), weight, cv2.LINE_AA)
+
+
+def with_hint(image: Array, hint: str) -> Array:
+    """Return the image above a strip of text, wrapped so that it fits and hides nothing."""
+    width, lines = max(image.shape[1], _NARROWEST_HINT), ['']
+    for word in hint.split():
+        if lines[-1] and cv2.getTextSize(f'{lines[-1]} {word}', _FONT, _HINT_SIZE, 1)[0][0] > width - 8:
+            lines.append('')
+        lines[-1] = f'{lines[-1]} {word}'.lstrip()
+    strip = _HINT_LINE * len(lines) + 6
+    shown = cv2.copyMakeBorder(image, 0, strip, 0, width - image.shape[1], cv2.BORDER_CONSTANT, value=(40, 40, 40))
+    for number, line in enumerate(lines, 1):
+        cv2.putText(shown, line, (4, len(image) + _HINT_LINE * number), _FONT, _HINT_SIZE, (255,) * 3, 1, cv2.LINE_AA)
+    return np.asarray(shown)
 
 
 def draw_estimate(image: Array, estimate: Estimate, name: str, line: int = 0) -> None:

@@ -12,7 +12,7 @@ import cv2
 from visual_trackers.core.box import Box
 from visual_trackers.core.errors import InputError
 from visual_trackers.core.frame import Array
-from visual_trackers.viz.overlay import draw_box, draw_caption
+from visual_trackers.viz.overlay import draw_box, with_hint
 
 ESCAPE = '\x1b'
 _LARGEST_SIDE = 1400
@@ -38,7 +38,7 @@ class BoxWindow:
         cv2.setMouseCallback(title, self._on_mouse)
         self._title = title
         self._start: tuple[int, int] | None = None
-        self._pointer = (0, 0)
+        self._pointer = self._size = (0, 0)
         self._dragged: list[Box] = []
 
     @property
@@ -52,8 +52,8 @@ class BoxWindow:
         shown = cv2.resize(image, None, fx=zoom, fy=zoom)
         if self._start:
             draw_box(shown, Box.between(*self._start, *self._pointer), _INK)
-        draw_caption(shown, hint, 0, len(shown), _INK)
-        cv2.imshow(self._title, shown)
+        self._size = shown.shape[1::-1]
+        cv2.imshow(self._title, with_hint(shown, hint))
         key = cv2.waitKey(15)
         if cv2.getWindowProperty(self._title, cv2.WND_PROP_VISIBLE) == 0:
             return None, ESCAPE
@@ -65,7 +65,7 @@ class BoxWindow:
         cv2.destroyAllWindows()
 
     def _on_mouse(self, event: int, x: int, y: int, *_: Any) -> None:
-        self._pointer = (x, y)
+        x, y = self._pointer = (min(max(x, 0), self._size[0]), min(max(y, 0), self._size[1]))
         if event == cv2.EVENT_LBUTTONDOWN:
             self._start = (x, y)
         elif event == cv2.EVENT_LBUTTONUP and self._start:

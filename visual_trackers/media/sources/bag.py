@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Generator, Iterator
 from contextlib import contextmanager
 from functools import cache
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,7 +17,7 @@ from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from visual_trackers.core.errors import FileError
-from visual_trackers.media.outputs.files import natural_order
+from visual_trackers.media.sources.ordering import natural_order
 from visual_trackers.media.sources.salvage import Record, salvage, unpack_file, unpack_message
 from visual_trackers.media.sources.storage import is_ros1, storage_files
 
@@ -65,21 +65,18 @@ class Bag:
         others = f'its {kind} topics are {", ".join(topics)}' if topics else f'it has {", ".join(self.types) or "none"}'
         raise FileError(f'{self.path} has no {kind} topic{f" {wanted}" if wanted else ""}; {others}')
 
-    def messages(self, topic: str) -> Generator[tuple[int, Any], None, None]:
-        """Yield a topic's messages, each after the time in nanoseconds at which it was recorded."""
+    def messages(self, topic: str) -> Generator[tuple[int, int, Any], None, None]:
+        """Yield a topic's messages, each after its index and the time in nanoseconds at which it was recorded."""
+        indices = count()
         for file in self._files:
-            store = typestore(is_ros1(file))
             with self._unpacked(file) as plain:
-                for record in self._records(file, plain, topic):
+                for record, index in zip(self._records(file, plain, topic), indices):
                     try:
-                        if is_ros1(file):
-                            message = store.deserialize_ros1(record.data, record.type_name)
-                        else:
-                            message = store.deserialize_cdr(unpack_message(record.data), record.type_name)
+                        message = _deserialise(record, is_ros1(file))
                     except Exception as error:
-                        _log.warning('%s: skipped a damaged message on %s: %s', file, topic, error)
+                        _log.warning('%s: skipped a damaged message on %s: %r', file, topic, error)
                     else:
-                        yield record.time, message
+                        yield index, record.time, message
 
     def _survey(self, file: Path, plain: Path) -> None:
         try:
@@ -89,10 +86,10 @@ class Bag:
             raise
         except Exception:  # Damage surfaces from rosbags as errors of many kinds.
             self._damaged.add(file)
-            found = [(*key, count) for key, count in Counter(record[:2] for record in salvage(plain)).items()]
-        for topic, type_name, count in found:
+            found = [(*key, total) for key, total in Counter(record[:2] for record in salvage(plain)).items()]
+        for topic, type_name, total in found:
             self.types[topic] = type_name
-            self.counts[topic] += count
+            self.counts[topic] += total
 
     def _records(self, file: Path, plain: Path, topic: str) -> Iterator[Record]:
         done = 0
@@ -128,6 +125,19 @@ class Bag:
             return
         if declared > self.counts.total() and not self._damaged:
             _log.warning('%s is cut short: it holds %d of its %d messages', self.path, self.counts.total(), declared)
+
+
+def _deserialise(record: Record, ros1: bool) -> Any:
+    store = typestore(ros1)
+    if not ros1:
+        return store.deserialize_cdr(unpack_message(record.data), record.type_name)
+    try:
+        return store.deserialize_ros1(record.data, record.type_name)
+    except Exception:
+        if record.type_name != 'sensor_msgs/msg/Image':
+            raise
+        # The RealSense SDK appends a float32, its depth unit, to every Image.
+        return store.deserialize_ros1(record.data[:-4], record.type_name)
 
 
 def _reader(file: Path) -> Any:

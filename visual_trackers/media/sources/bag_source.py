@@ -29,20 +29,20 @@ class BagSource(Source):
         self._topic = self._bag.choose_topic(topic, IMAGE_TYPES, 'image')
         self.count = self._bag.counts[self._topic]
         with closing(self._bag.messages(self._topic)) as messages:
-            gaps = np.diff([_stamp(*timed) for timed in islice(messages, 8)])
+            gaps = np.diff([_stamp(*timed) for _, *timed in islice(messages, 8)])
         if len(gaps) and np.median(gaps) > 0:
             self.rate = min(NANOSECONDS / float(np.median(gaps)), 1000.0)
 
     def __iter__(self) -> Iterator[StampedFrame]:
         decoder, decoded, skipped, reason = ImageDecoder(), 0, 0, 'no message can be read'
-        for time, message in self._bag.messages(self._topic):
+        for index, time, message in self._bag.messages(self._topic):
             try:
                 frame = decoder.decode(message)
             except ImageError as error:
                 skipped, reason = skipped + 1, str(error)
             else:
                 decoded += 1
-                yield StampedFrame(_stamp(time, message), frame, message.header.frame_id)
+                yield StampedFrame(index, _stamp(time, message), frame, message.header.frame_id)
         if not decoded:
             raise FileError(f'{self._bag.path}, {self._topic}: {reason}')
         if skipped:

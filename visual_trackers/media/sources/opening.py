@@ -8,9 +8,10 @@ from visual_trackers.media.sources.pictures import PictureSource, find_pictures
 from visual_trackers.media.sources.scene import Scene
 from visual_trackers.media.sources.source import Source
 from visual_trackers.media.sources.storage import storage_files
-from visual_trackers.media.sources.video import VIDEO_SUFFIXES, VideoSource
+from visual_trackers.media.sources.webcam import Webcam
 
 SCENE = 'scene'
+_VIDEO_SUFFIXES = ('.mp4', '.avi', '.mkv', '.mov', '.mpg', '.mpeg', '.webm', '.m4v')
 
 
 def open_source(name: str | Path, topic: str | None = None) -> Source:
@@ -27,18 +28,23 @@ def open_source(name: str | Path, topic: str | None = None) -> Source:
     if name == SCENE:
         return Scene()
     if (webcam := re.fullmatch(r'(?:/dev/video)?([0-9]{1,3})', str(name))) and not (path.is_file() or path.is_dir()):
-        return VideoSource(int(webcam[1]))
+        return Webcam(int(webcam[1]))
     if not path.exists():
         raise FileError(f'{name} does not exist')
     if not path.is_dir():
+        from visual_trackers.media.sources.video import VideoSource  # A launch process may lack PyAV.
+
         return VideoSource(path)
     if pictures := find_pictures(path):
         return PictureSource(pictures)
     raise FileError(f'{name} holds no pictures, and {len(find_recordings(path))} videos or bags; name the one to use')
 
 
+def is_recording(path: Path) -> bool:
+    """Say whether a path is a video or a bag, by names alone."""
+    return path.suffix.lower() in _VIDEO_SUFFIXES or bool(storage_files(path))
+
+
 def find_recordings(folder: Path) -> list[Path]:
     """Return the videos and bags directly inside a folder."""
-    return [
-        path for path in sorted(folder.glob('[!.]*')) if path.suffix.lower() in VIDEO_SUFFIXES or storage_files(path)
-    ]
+    return list(filter(is_recording, sorted(folder.glob('[!.]*'))))

@@ -6,30 +6,35 @@ import bz2
 import shutil
 import sqlite3
 import struct
-import sys
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from io import BytesIO
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO, NamedTuple
 
 import lz4.frame
+import zstandard
+from mcap import records
+from mcap.data_stream import ReadDataStream
+from mcap.exceptions import McapError
+from mcap.opcode import Opcode
+from mcap.stream_reader import StreamReader
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-_MCAP_CHANNEL, _MCAP_CHUNK, _MCAP_MESSAGE, _MCAP_SCHEMA = 4, 6, 5, 3
 _ROS1_CHUNK, _ROS1_CONNECTION, _ROS1_MESSAGE = b'\x05', b'\x07', b'\x02'
 _LARGEST_RECORD = 2**30
-_UNPACKERS: dict[bytes, Any] = {
-    b'zstd': zstd.ZstdDecompressor,
-    b'lz4': lz4.frame.LZ4FrameDecompressor,
-    b'bz2': bz2.BZ2Decompressor,
-}
-_DAMAGE = (EOFError, KeyError, OSError, RuntimeError, ValueError, sqlite3.DatabaseError, struct.error, zstd.ZstdError)
+_DAMAGE = (
+    EOFError,
+    KeyError,
+    OSError,
+    RuntimeError,
+    ValueError,
+    sqlite3.DatabaseError,
+    struct.error,
+    zstandard.ZstdError,
+    McapError,
+)
 
 
 class Record(NamedTuple):
@@ -46,7 +51,7 @@ def salvage(path: Path) -> Iterator[Record]:
     with suppress(*_DAMAGE), path.open('rb') as file:
         magic = file.read(8)
         if magic == b'\x89MCAP0\r\n':
-            yield from _mcap_records(file, {}, {})
+            yield from _mcap_messages(file)
         elif magic == b'SQLite f':
             yield from _sqlite_records(path)
         elif magic + file.read(5) == b'#ROSBAG V2.0\n':
@@ -55,10 +60,11 @@ def salvage(path: Path) -> Iterator[Record]:
 
 def unpack_file(packed: Path, unpacked: Path) -> bool:
     """Unpack a zstd file as far as it goes, and say whether it was whole."""
-    with zstd.open(packed) as source, unpacked.open('wb') as target, suppress(EOFError, zstd.ZstdError):
-        shutil.copyfileobj(source, target)
-        return True
-    return False
+    stream = zstandard.ZstdDecompressor().decompressobj()
+    with packed.open('rb') as source, unpacked.open('wb') as target, suppress(zstandard.ZstdError):
+        while not stream.eof and (data := source.read(2**14)):
+            target.write(stream.decompress(data))
+    return bool(stream.eof)
 
 
 def unpack_message(data: bytes) -> bytes:
@@ -67,7 +73,14 @@ def unpack_message(data: bytes) -> bytes:
 
 
 def _unpacked(method: bytes, data: bytes) -> bytes:
-    return bytes(_UNPACKERS[method]().decompress(data, _LARGEST_RECORD)) if method not in (b'', b'none') else data
+    """Unpack as much as there is of data that may be cut short."""
+    if method == b'zstd':
+        reader = zstandard.ZstdDecompressor().stream_reader(data)
+        return b''.join(islice(iter(lambda: reader.read(2**20), b''), _LARGEST_RECORD // 2**20))
+    if method in (b'', b'none'):
+        return data
+    unpacker = {b'lz4': lz4.frame.LZ4FrameDecompressor, b'bz2': bz2.BZ2Decompressor}[method]()
+    return bytes(unpacker.decompress(data, _LARGEST_RECORD))
 
 
 def _take(file: BinaryIO, layout: str) -> tuple[Any, ...]:
@@ -81,25 +94,29 @@ def _sized(file: BinaryIO) -> bytes:
     return data
 
 
-def _mcap_records(file: BinaryIO, types: dict[int, str], channels: dict[int, tuple[str, str]]) -> Iterator[Record]:
-    while head := file.read(9):
-        kind, size = struct.unpack('<BQ', head)
-        body = BytesIO(data := file.read(min(size, _LARGEST_RECORD)))
-        if kind == _MCAP_CHUNK:
-            body.seek(28)
-            method, _ = _sized(body), body.read(8)
-            yield from _mcap_records(BytesIO(_unpacked(method, body.read())), types, channels)
-        elif len(data) < size or kind == 0:
-            raise EOFError
-        elif kind == _MCAP_SCHEMA:
-            (schema,) = _take(body, '<H')
-            types[schema] = _sized(body).decode()
-        elif kind == _MCAP_CHANNEL:
-            channel, schema = _take(body, '<HH')
-            channels[channel] = (_sized(body).decode(), types.get(schema, ''))
-        elif kind == _MCAP_MESSAGE:
-            channel, _, time, _ = _take(body, '<HIQQ')
-            yield Record(*channels[channel], time, body.read())
+def _mcap_messages(file: BinaryIO) -> Iterator[Record]:
+    types: dict[int, str] = {}
+    channels: dict[int, tuple[str, str]] = {}
+    for record in _mcap_records(file):
+        if isinstance(record, records.Schema):
+            types[record.id] = record.name
+        elif isinstance(record, records.Channel):
+            channels[record.id] = (record.topic, types.get(record.schema_id, ''))
+        elif isinstance(record, records.Message):
+            yield Record(*channels[record.channel_id], record.log_time, record.data)
+
+
+def _mcap_records(file: Any) -> Iterator[Any]:
+    whole = file.tell()
+    with suppress(*_DAMAGE):
+        for record in StreamReader(file, skip_magic=True, record_size_limit=_LARGEST_RECORD).records:
+            whole = file.tell()
+            yield record
+    # The library gives nothing of a chunk that is cut short, which in a brief recording is everything.
+    file.seek(whole)
+    if file.read(9)[:1] == bytes([Opcode.CHUNK]):
+        chunk = records.Chunk.read(ReadDataStream(BytesIO(file.read(_LARGEST_RECORD))))
+        yield from _mcap_records(BytesIO(_unpacked(chunk.compression.encode(), chunk.data)))
 
 
 def _sqlite_records(path: Path) -> Iterator[Record]:

@@ -72,7 +72,7 @@ class Scene(Source):
         self._noise = np.random.default_rng(4).integers(0, 6, (HEIGHT + 64, WIDTH, 3), np.uint8)
 
     def __iter__(self) -> Iterator[StampedFrame]:
-        return (StampedFrame(self.stamp_of(index), as_frame(self.image(index))) for index in range(self.count))
+        return (StampedFrame(index, self.stamp_of(index), as_frame(self.image(index))) for index in range(self.count))
 
     def image(self, index: int) -> Array:
         """Render a frame, counting from 0."""

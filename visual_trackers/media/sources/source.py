@@ -13,8 +13,12 @@ DEFAULT_RATE = 30.0
 
 
 class StampedFrame(NamedTuple):
-    """A frame, its time in nanoseconds, and the camera's coordinate frame if that is known."""
+    """A frame, its time in nanoseconds, and the camera's coordinate frame if that is known.
 
+    `position` counts from 0, and passes over a damaged frame's, so that labels keep their frames.
+    """
+
+    position: int
     stamp: int
     frame: Frame
     frame_id: str = ''
@@ -23,7 +27,7 @@ class StampedFrame(NamedTuple):
 class Source(ABC):
     """Frames that can be streamed any number of times, in constant memory.
 
-    `count` is an estimate for progress bars. `recorded_stamps` is false where stamps only count frames.
+    `count` is an estimate for progress bars. `recorded_stamps` is false where stamps start from zero.
     A `live` source never ends.
     """
 
