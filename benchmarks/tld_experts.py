@@ -7,7 +7,7 @@ from harness import begin, frames, overlap, sequences
 from visual_trackers import Box
 from visual_trackers.cli.console import print_table
 from visual_trackers.core.frame import as_frame
-from visual_trackers.detectors.two_view.peaks import local_maxima
+from visual_trackers.detectors.two_view.peaks import nms
 from visual_trackers.evaluation.sequences import LabelledSequence
 from visual_trackers.trackers.tld.config import TldConfig
 from visual_trackers.trackers.tld.track import TldTrack
@@ -24,7 +24,7 @@ def measure(sequence: LabelledSequence, experts: str, seed: int) -> tuple[float,
     found = right = 0
     for image, truth in later:
         track.update(as_frame(image))
-        places = local_maxima(track.scan.boxes, track.scan.similarities, track.config.detection_threshold).boxes
+        places = nms(track.scan.boxes, track.scan.similarities, track.config.detection_threshold).boxes
         found, right = found + len(places), right + any(overlap(Box(*one), truth) > IOU for one in places)
     return right / max(found, 1), right / sum(bool(truth) for _, truth in later)
 

@@ -4,8 +4,8 @@ import pytest
 from footage import START, picture
 from visual_trackers.core.frame import as_frame
 from visual_trackers.features.colour import cell_means, colour_histograms
+from visual_trackers.features.descriptors import descriptors
 from visual_trackers.features.median_flow import MedianFlow
-from visual_trackers.features.portraits import portraits
 
 
 @pytest.mark.parametrize('side', [2, 4])
@@ -21,9 +21,9 @@ def test_each_pixel_casts_one_vote_for_brightness_and_one_for_hue(colour):
     assert (colour_histograms(colours)[:, :3, :3] ** 2).sum(axis=0) == pytest.approx(2, abs=1e-4)
 
 
-def test_portraits_survive_dimming_and_tell_other_things_apart():
+def test_descriptors_survive_dimming_and_tell_other_things_apart():
     boxes = np.array([START, START.moved(90, 60)])
-    (target, background), (dimmed, _) = (portraits(as_frame(image), boxes) for image in (picture(), picture() // 2))
+    (target, background), (dimmed, _) = (descriptors(as_frame(image), boxes) for image in (picture(), picture() // 2))
     assert np.linalg.norm(target) == pytest.approx(1, abs=0.01)
     assert target @ dimmed > 0.95
     assert target @ background < 0.6

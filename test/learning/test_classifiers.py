@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
 
-from visual_trackers.learning.confined import ConfinedFilter, Label
 from visual_trackers.learning.cotraining import agreed_labels, confidence_thresholds
+from visual_trackers.learning.dcf import Label, RegularisedDcf
 from visual_trackers.learning.fourier import find_peak, rival_peak
 from visual_trackers.learning.logadaboost import boost
 from visual_trackers.learning.naive_bayes import NaiveBayes
@@ -70,7 +70,7 @@ def test_a_label_needs_a_quorum_and_no_conflict():
 def test_the_confined_filter_is_a_correlation_that_learns_its_label_and_stays_on_the_target():
     maps, outside = np.random.default_rng(0).normal(size=(8, 16, 20)), np.ones((16, 20))
     outside[4:12, 5:15] = 0
-    confined, sample = ConfinedFilter(8, outside), np.fft.rfft2(maps).astype(np.complex64, order='C')
+    confined, sample = RegularisedDcf(8, outside), np.fft.rfft2(maps).astype(np.complex64, order='C')
     for _ in range(30):
         response = confined.respond(sample)
         confined.fit(sample, response, Label(2.5, -3.0, 1.0), 1.0, response, 0.0)

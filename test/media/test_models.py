@@ -36,7 +36,7 @@ def rewritten(path, new, **changes):
 def test_a_loaded_target_is_whole_and_is_searched_for(saved):
     tracker, label = load_target(saved[1])
     assert (label, tracker.config) == ('mug', saved[0].config)
-    np.testing.assert_equal(tracker.memories(), saved[0].memories())
+    np.testing.assert_equal(tracker.state_dict(), saved[0].state_dict())
     assert {tracker.update(picture(None)).state for _ in range(10)} == {State.LOST}
     elsewhere = START.moved(120, -50)
     assert centre_error([tracker.update(picture(elsewhere)) for _ in range(10)][-1].box, elsewhere) < 4
@@ -55,14 +55,14 @@ def test_damage_is_refused(saved, tmp_path):
         fuzzed[random.integers(-1500, 400, 3)] = random.integers(0, 256, 3)
         path.write_bytes(fuzzed.tobytes())
         try:
-            memories = load_target(path)[0].memories()
+            state_dict = load_target(path)[0].state_dict()
         except FileError:
             continue
-        np.testing.assert_equal(memories, saved[0].memories())
+        np.testing.assert_equal(state_dict, saved[0].state_dict())
 
 
 def test_every_array_is_checked(saved, tmp_path):
-    for name, array in saved[0].memories().items():
+    for name, array in saved[0].state_dict().items():
         for bad in (np.zeros((3, 1, 2, 2, 2), array.dtype), np.full(array.shape, np.nan), np.array([print])):
             with pytest.raises(FileError, match=f'{name}|pickle'):
                 load_target(rewritten(saved[1], tmp_path / 'bad', **{name: bad}))

@@ -51,12 +51,12 @@ class Track(ABC, Generic[ConfigT]):
     def update(self, frame: Frame) -> Estimate:
         """Find the target in the next frame."""
 
-    def memories(self) -> dict[str, Array]:
+    def state_dict(self) -> dict[str, Array]:
         """Return what is needed to find the target again."""
         raise InputError('this method cannot save a target: `fusion` and `tld` can')
 
-    def recall(self, archive: Archive) -> None:
-        """Take over the `memories` of a track of the same config and first box, and start searching."""
+    def load_state_dict(self, archive: Archive) -> None:
+        """Take over the `state_dict` of a track of the same config and first box, and start searching."""
         raise InputError('this method cannot load a target: `fusion` and `tld` can')
 
 
@@ -95,22 +95,22 @@ class CheckedTracker(Generic[ConfigT]):
         estimate = self._track.update(self._framing.view(frame))
         return estimate._replace(box=estimate.box and self._framing.in_image(estimate.box))
 
-    def memories(self) -> dict[str, Array]:
+    def state_dict(self) -> dict[str, Array]:
         """Return what has been learned, as named arrays."""
         if self._track is None:
             raise InputError('there is no target yet: call init(image, box) before saving')
         boxes = {'first_box': np.array(self._first, float), 'last_box': np.array(self._track.box, float)}
-        return {'image_size': np.array(self._size, np.int64), **boxes, **self._track.memories()}
+        return {'image_size': np.array(self._size, np.int64), **boxes, **self._track.state_dict()}
 
-    def recall(self, archive: Archive) -> None:
-        """Search for the target of stored `memories`, in place of `init`."""
+    def load_state_dict(self, archive: Archive) -> None:
+        """Search for the target of stored `state_dict`, in place of `init`."""
         width, height = archive.take('image_size', (2,), np.int64, (1, MAX_IMAGE_SIDE)).tolist()
         first, last = (
             checked_box(archive.take(name, (4,), float), width, height) for name in ('first_box', 'last_box')
         )
         track = self._method(self.config, as_frame(np.zeros((8, 8), np.uint8)).seen_as(width, height), first)
         track.box = last
-        track.recall(archive)
+        track.load_state_dict(archive)
         self._track, self._first, self._size = track, first, (width, height)
         self._framing = None
 

@@ -74,12 +74,12 @@ class Detector(ABC, Generic[DetectorConfigT]):
         """Report what has been learned."""
 
     @abstractmethod
-    def memories(self) -> dict[str, Array]:
+    def state_dict(self) -> dict[str, Array]:
         """Return the model, without the background."""
 
     @abstractmethod
-    def recall(self, archive: Archive) -> None:
-        """Take over stored `memories`, in place of training."""
+    def load_state_dict(self, archive: Archive) -> None:
+        """Take over stored `state_dict`, in place of training."""
 
     def detect(self, image: Array | Frame, learn: bool = True) -> list[Detection]:
         """Return the objects in the next frame, best first. With `learn`, a method that can goes on learning.

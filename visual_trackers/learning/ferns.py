@@ -28,7 +28,7 @@ class Ferns:
         votes = self.votes(np.ascontiguousarray(samples.T))
         return np.asarray((votes > self.threshold + _MARGIN).astype(int) - (votes < self.threshold - _MARGIN))
 
-    def recall(self, counts: Array) -> None:
+    def load_state_dict(self, counts: Array) -> None:
         """Take over stored counts."""
         self.counts[...] = counts
         self.posteriors[...] = counts[:, :, 1] / np.maximum(counts.sum(axis=2), 1)

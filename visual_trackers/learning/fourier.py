@@ -10,12 +10,12 @@ from visual_trackers.core.jit import kernel, rocket_fft
 
 
 class Peak(NamedTuple):
-    """A response's maximum: its cyclic offset from index (0, 0) in cells, height and sharpness."""
+    """A response's maximum: its cyclic offset from index (0, 0) in cells, height and peak-to-sidelobe ratio."""
 
     dx: float
     dy: float
     height: float
-    sharpness: float
+    psr: float
 
 
 def fast_length(length: float) -> int:

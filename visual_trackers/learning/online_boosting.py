@@ -35,12 +35,12 @@ class BoostedBayes:
         votes = np.einsum('sqc,q->sc', np.exp(posteriors), weights)
         return np.asarray(np.exp(votes - np.logaddexp.reduce(votes, axis=1, keepdims=True)))
 
-    def memories(self) -> dict[str, Array]:
+    def state_dict(self) -> dict[str, Array]:
         """Return the densities and the running totals."""
         return {'moments': self._moments, 'tallies': self._tallies}
 
-    def recall(self, archive: Archive) -> None:
-        """Take over stored `memories`."""
+    def load_state_dict(self, archive: Archive) -> None:
+        """Take over stored `state_dict`."""
         archive.fill('moments', self._moments)
         archive.fill('tallies', self._tallies, (1e-300, 1e12))
         self._moments[:, :, ::2] = np.abs(self._moments[:, :, ::2])

@@ -99,12 +99,12 @@ class NearestNeighbour:
         similarities = self.similarity(samples)
         return np.asarray((similarities > self.threshold + self._margin).astype(int) - (similarities < self._rejection))
 
-    def memories(self) -> dict[str, Array]:
+    def state_dict(self) -> dict[str, Array]:
         """Return the stored samples."""
         return {'positives': self.positives.vectors, 'negatives': self.negatives.vectors}
 
-    def recall(self, archive: Archive) -> None:
-        """Replace the samples with stored `memories`."""
+    def load_state_dict(self, archive: Archive) -> None:
+        """Replace the samples with stored `state_dict`."""
         self.positives.replace(archive, 'positives')
         self.negatives.replace(archive, 'negatives')
 

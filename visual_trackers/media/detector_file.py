@@ -21,7 +21,7 @@ def save_detector(detector: Detector[Any], path: str | Path) -> None:
     """Save a detector with its present background."""
     header = {'method': detector.name, 'classes': detector.classes, 'parameters': dataclasses.asdict(detector.config)}
     write_model(
-        Path(path).expanduser(), _KIND, header, {'background': detector.background.picture, **detector.memories()}
+        Path(path).expanduser(), _KIND, header, {'background': detector.background.picture, **detector.state_dict()}
     )
 
 
@@ -33,5 +33,5 @@ def load_detector(path: str | Path) -> Detector[Any]:
         if min(picture.shape[:2]) < 16 or picture.size > 6 * MOST_PIXELS or not 0 < len(classes) <= MOST_CLASSES:
             raise FileError('its background or its list of classes is of no possible size')
         detector = method(method.config_type.from_values(header['parameters']), classes, Background(picture))
-        detector.recall(archive)
+        detector.load_state_dict(archive)
         return detector

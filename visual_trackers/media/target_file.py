@@ -16,7 +16,7 @@ _KIND = 'target'
 
 def save_target(tracker: CheckedTracker[Any], path: str | Path, label: str = '') -> None:
     """Save what a `fusion` or `tld` tracker has learned, with its parameters."""
-    arrays = tracker.memories()
+    arrays = tracker.state_dict()
     header = {'tracker': name_of(tracker), 'label': label, 'parameters': dataclasses.asdict(tracker.config)}
     if (path := Path(path).expanduser()).suffix != '.npz':
         refuse_empty_file(path)
@@ -32,5 +32,5 @@ def load_target(path: str | Path, only: str | None = None) -> tuple[CheckedTrack
         if only not in (None, header['tracker']):
             raise FileError(f'it was learned by {header["tracker"]}, not by {only}')
         tracker = create_tracker(header['tracker'], **header['parameters'])
-        tracker.recall(archive)
+        tracker.load_state_dict(archive)
         return tracker, str(header['label'])

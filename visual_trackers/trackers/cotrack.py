@@ -28,9 +28,9 @@ class CotrackConfig(SlidingConfig):
 
     views: str = parameter('both', 'Which views vote.', choices=('both', 'colour', 'hog'))
     teaching: str = parameter(
-        'co', "Who gets a view's distracters: `co` the other view, `self` itself.", choices=('co', 'self')
+        'co', "Who gets a view's distractors: `co` the other view, `self` itself.", choices=('co', 'self')
     )
-    labelled_frames: int = parameter(5, 'First frames, in which every distracter teaches both views.', (1, 100))
+    labelled_frames: int = parameter(5, 'First frames, in which every distractor teaches both views.', (1, 100))
     cost: float = parameter(0.16, "The SVMs' C.", (1e-4, 100))
 
 
@@ -73,7 +73,7 @@ class CotrackTrack(SlidingTrack[CotrackConfig]):
             for _ in range(3):
                 view.svm.add(vectors[self.grid.centre], True)
                 view.svm.solve(5)
-                for index in self.grid.distracters(view.svm.scores(vectors), _FIRST_NEGATIVES):
+                for index in self.grid.distractors(view.svm.scores(vectors), _FIRST_NEGATIVES):
                     view.svm.add(vectors[index], False)
                 view.svm.solve(5)
         self.expect_score(0.6 * self.locate(frame, box)[1])
@@ -93,15 +93,15 @@ class CotrackTrack(SlidingTrack[CotrackConfig]):
         fooled = []
         for view, vectors in zip(views, described):
             scores = view.svm.scores(vectors)
-            fooled.append(grid.distracters(scores, self.config.distracters))
+            fooled.append(grid.distractors(scores, self.config.distractors))
             error = 1 / (1 + math.exp(min(_ERROR_SLOPE * float(scores[grid.centre] - scores[fooled[-1][0]]), 30)))
             view.error += _ERROR_RATE * (error - view.error)
             view.handed_over += len(fooled[-1]) * (len(views) > 1 and self.config.teaching == 'co')
-        lessons = fooled[::-1] if self.config.teaching == 'co' else fooled
+        handed_over = fooled[::-1] if self.config.teaching == 'co' else fooled
         if self.updates < self.config.labelled_frames:
-            lessons = [sorted({index for indices in fooled for index in indices})] * len(views)
+            handed_over = [sorted({index for indices in fooled for index in indices})] * len(views)
         total = sum(view.error + 0.01 for view in views)
-        for view, vectors, negatives in zip(views, described, lessons):
+        for view, vectors, negatives in zip(views, described, handed_over):
             view.weight = 1 - (view.error + 0.01) / total if len(views) > 1 else 1.0
             if self.wants_positive:
                 view.svm.add(vectors[grid.centre], True)
@@ -109,7 +109,7 @@ class CotrackTrack(SlidingTrack[CotrackConfig]):
                 view.svm.add(vectors[index], False)
             view.svm.solve(2)
 
-    def holdings(self) -> tuple[int, int, Mapping[str, float]]:
+    def model_statistics(self) -> tuple[int, int, Mapping[str, float]]:
         """Report each view's weight and error, and the negatives that it has handed to the other."""
         positives, negatives = map(sum, zip(*(view.svm.samples.counts for view in self._views)))
         figures = ('weight', 'error', 'handed_over')

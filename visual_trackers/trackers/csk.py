@@ -38,4 +38,4 @@ class CskTrack(CirculantTrack[CskConfig]):
 
     def score(self, peak: Peak) -> float:
         """Ask for a sharp peak too, since raw pixels correlate with almost anything."""
-        return max(peak.height, 0.0) * peak.sharpness
+        return max(peak.height, 0.0) * peak.psr

@@ -111,7 +111,7 @@ class CtTrack(LocalTrack[CtConfig]):
         """Take windows on the box as positives, and some from a ring round it as negatives."""
         self._train(frame, box, self.config.learning_rate)
 
-    def holdings(self) -> tuple[int, int, Mapping[str, float]]:
+    def model_statistics(self) -> tuple[int, int, Mapping[str, float]]:
         """Report the size of a training batch: the model keeps only its moments."""
         return len(self._positives), _NEGATIVES, {'log_ratio': self._ratio}
 

@@ -20,7 +20,7 @@ _FULL_START_LENGTH = 0.5
 _STEP_SIZE = 0.32
 _OFFER_GAP = 4
 _OFFER_LENGTH = 0.32
-_DISTRACTER_WEIGHT = 0.46
+_DISTRACTOR_WEIGHT = 0.46
 _DISTANCE_PENALTY = 0.27
 _SCORE_OFFSET = 0.62
 
@@ -51,13 +51,13 @@ class SrmlTrack(SlidingTrack[SrmlConfig]):
         length, target = vectors.shape[1], vectors[self.grid.centre]
         self._store = LabelledStore(length, config.positives, config.negatives)
         nearness = -squared_distances(vectors, target[None])[:, 0]
-        distracters = vectors[self.grid.distracters(nearness, _FIRST_NEGATIVES)]
-        self._remember([target] * 2, distracters)  # The objectives need two of each class.
+        distractors = vectors[self.grid.distractors(nearness, _FIRST_NEGATIVES)]
+        self._remember([target] * 2, distractors)  # The objectives need two of each class.
         if config.metric in ('full', 'euclidean'):
             start = np.eye(length, dtype=np.float32) * _FULL_START_LENGTH
         else:
             start = (
-                np.resize(np.linalg.svd(target - distracters, full_matrices=False)[2], (config.order, length))
+                np.resize(np.linalg.svd(target - distractors, full_matrices=False)[2], (config.order, length))
                 * _START_LENGTH
             )
         self._metric = SparseMetric(start, config.objective, config.sparsity * (config.metric == 'sparse'))
@@ -67,27 +67,27 @@ class SrmlTrack(SlidingTrack[SrmlConfig]):
         self.expect_score(0.6 * self.locate(frame, box)[1])
 
     def locate(self, frame: Frame, near: Box) -> tuple[Box, float]:
-        """Choose the candidate that is nearest to the target's samples, beside its distance from the distracters."""
+        """Choose the candidate that is nearest to the target's samples, beside its distance from the distractors."""
         to_target, to_each = self._distances(self._describe(frame, near))
-        to_distracters = to_each.mean(axis=1)
-        margins = np.sqrt(to_distracters) * _DISTRACTER_WEIGHT - np.sqrt(to_target)
+        to_distractors = to_each.mean(axis=1)
+        margins = np.sqrt(to_distractors) * _DISTRACTOR_WEIGHT - np.sqrt(to_target)
         index, box = self.grid.best(margins, _DISTANCE_PENALTY * self._gap, near)
         self._margin = float(to_each[index].min() ** 0.5 - to_target[index] ** 0.5)
-        return box, max(float(to_distracters[index] ** 0.5 - to_target[index] ** 0.5) / self._gap + _SCORE_OFFSET, 0.0)
+        return box, max(float(to_distractors[index] ** 0.5 - to_target[index] ** 0.5) / self._gap + _SCORE_OFFSET, 0.0)
 
     def learn(self, frame: Frame, box: Box) -> None:
         """Store the target and the windows that the metric most confuses with it, and improve the metric."""
         vectors = self._describe(frame, box)
         target = vectors[self.grid.centre]
-        distracters = vectors[self.grid.distracters(-self._distances(vectors)[0], self.config.distracters)]
-        self._remember([target] * self.wants_positive, distracters)
+        distractors = vectors[self.grid.distractors(-self._distances(vectors)[0], self.config.distractors)]
+        self._remember([target] * self.wants_positive, distractors)
         if self.config.metric == 'sparse' and self._metric.order < self.config.order and self.updates % _OFFER_GAP == 0:
-            row = target - distracters[0]
+            row = target - distractors[0]
             self._metric.offer_row(row * (_OFFER_LENGTH / (np.linalg.norm(row) + 1e-6)))
         self._relearn()
 
-    def holdings(self) -> tuple[int, int, Mapping[str, float]]:
-        """Report the order, the objective's value, and the match's margin over the nearest distracter."""
+    def model_statistics(self) -> tuple[int, int, Mapping[str, float]]:
+        """Report the order, the objective's value, and the match's margin over the nearest distractor."""
         return *self._store.counts, {
             'order': self._metric.order,
             'objective': self._metric.value,
@@ -97,11 +97,11 @@ class SrmlTrack(SlidingTrack[SrmlConfig]):
     def _describe(self, frame: Frame, box: Box) -> Array:
         return self.grid.vectors(describe_cells(self.grid.pixels(frame, box)))
 
-    def _remember(self, targets: list[Array], distracters: Array) -> None:
+    def _remember(self, targets: list[Array], distractors: Array) -> None:
         for target in targets:
             self._store.add(target, True)
-        for distracter in distracters:
-            self._store.add(distracter, False)
+        for distractor in distractors:
+            self._store.add(distractor, False)
 
     def _relearn(self) -> None:
         held = self._store.labels != 0
@@ -109,9 +109,9 @@ class SrmlTrack(SlidingTrack[SrmlConfig]):
         if self.config.metric != 'euclidean':
             self._metric.step(samples, labels, _STEP_SIZE)
         points = samples @ self._metric.projection.T
-        self._target, self._distracters = points[labels > 0].mean(axis=0, keepdims=True), points[labels < 0]
-        self._gap = float(np.sqrt(squared_distances(self._target, self._distracters).mean())) + 1e-3
+        self._target, self._distractors = points[labels > 0].mean(axis=0, keepdims=True), points[labels < 0]
+        self._gap = float(np.sqrt(squared_distances(self._target, self._distractors).mean())) + 1e-3
 
     def _distances(self, vectors: Array) -> tuple[Array, Array]:
         points = vectors @ self._metric.projection.T
-        return squared_distances(points, self._target)[:, 0], squared_distances(points, self._distracters)
+        return squared_distances(points, self._target)[:, 0], squared_distances(points, self._distractors)

@@ -64,7 +64,7 @@ class ProgressiveClassifier:
             self._learn(coefficients[taken], labels[taken])
         return probabilities
 
-    def memories(self) -> dict[str, Array]:
+    def state_dict(self) -> dict[str, Array]:
         """Return the bases, the ensemble, and the validation samples that keep its thresholds honest."""
         return {
             'basis': self._basis,
@@ -74,12 +74,12 @@ class ProgressiveClassifier:
             'sure': self._sure,
             'learned': self.learned,
             'seen': np.array([self.seen, self.labelled], np.int64),
-            **self._ensemble.memories(),
+            **self._ensemble.state_dict(),
         }
 
     @classmethod
-    def recalled(cls, archive: Archive, length: int, classes: int) -> ProgressiveClassifier:
-        """Rebuild a classifier from stored `memories`."""
+    def from_state_dict(cls, archive: Archive, length: int, classes: int) -> ProgressiveClassifier:
+        """Rebuild a classifier from stored `state_dict`."""
         basis, validation = (
             archive.take('basis', (length, None), float),
             archive.take('validation', (None, length), float),
@@ -88,7 +88,7 @@ class ProgressiveClassifier:
             raise FileError('its basis or its validation set is empty')
         labels = archive.take('validation_labels', (len(validation),), np.int64, (0, classes - 1))
         made = cls(basis, archive.take('centre', (length,), float), classes, validation, labels)
-        made._ensemble.recall(archive)
+        made._ensemble.load_state_dict(archive)
         made._sure = archive.take('sure', (basis.shape[1], classes), float)
         archive.fill('learned', made.learned, (0, 2**62))
         made.seen, made.labelled = archive.take('seen', (2,), np.int64, (0, 2**62)).tolist()

@@ -99,10 +99,10 @@ class ProgressiveDetector(Detector[ProgressiveConfig]):
         details = {'regions_seen': classifier.seen, 'regions_labelled': classifier.labelled}
         return Learning(self._learned_now, sum(objects) + background, sum(objects), background, details)
 
-    def memories(self) -> dict[str, Array]:
+    def state_dict(self) -> dict[str, Array]:
         """Return the classifier."""
-        return self._classifier.memories()
+        return self._classifier.state_dict()
 
-    def recall(self, archive: Archive) -> None:
-        """Take over stored `memories`."""
-        self._classifier = ProgressiveClassifier.recalled(archive, LENGTH, len(self.classes) + 1)
+    def load_state_dict(self, archive: Archive) -> None:
+        """Take over stored `state_dict`."""
+        self._classifier = ProgressiveClassifier.from_state_dict(archive, LENGTH, len(self.classes) + 1)

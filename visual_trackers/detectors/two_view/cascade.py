@@ -57,13 +57,13 @@ class Cascade:
             start += len(corners)
         return scores
 
-    def memories(self, view: str) -> dict[str, Array]:
+    def state_dict(self, view: str) -> dict[str, Array]:
         """Return the stumps, under names that begin with the view's."""
         return {f'{view}_{name}': array for name, array in self._arrays.items()}
 
     @classmethod
-    def recalled(cls, archive: Archive, view: str, windows: Windows) -> Cascade:
-        """Rebuild a cascade from stored `memories`."""
+    def from_state_dict(cls, archive: Archive, view: str, windows: Windows) -> Cascade:
+        """Rebuild a cascade from stored `state_dict`."""
         rectangles = archive.take(f'{view}_rectangles', (None, 2, 5), np.int64, (0, 1000))
         count, ends = len(rectangles), rectangles[:, :, 1:3] + rectangles[:, :, 3:]
         if not count or (rectangles[:, :, 0] >= CHANNELS).any() or (ends > (windows.columns, windows.rows)).any():

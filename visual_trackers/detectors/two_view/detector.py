@@ -17,7 +17,7 @@ from visual_trackers.detectors.base import Detector, DetectorConfig, Found, Roun
 from visual_trackers.detectors.footage import Footage
 from visual_trackers.detectors.two_view.cascade import REJECTED, Cascade
 from visual_trackers.detectors.two_view.pair import LEAST_SCORE, VIEWS, Pair, grey
-from visual_trackers.detectors.two_view.peaks import local_maxima
+from visual_trackers.detectors.two_view.peaks import nms
 from visual_trackers.detectors.two_view.windows import Windows, channel_sums
 
 _PICTURES_A_ROUND = 60
@@ -64,7 +64,7 @@ class TwoViewDetector(Detector[TwoViewConfig]):
             scores = cascades[first].scores(windows.lattices(sums(first)))
             if self.config.views == 'both' and (moving := scores > REJECTED).any():
                 scores += np.maximum(cascades[1].scores(windows.lattices(sums(1)), moving), LEAST_SCORE)
-            candidates.append(local_maxima(windows.boxes, scores, LEAST_SCORE)[:2])
+            candidates.append(nms(windows.boxes, scores, LEAST_SCORE)[:2])
         boxes, scores, classes = _best(candidates)
         starts, ends = (
             np.clip(corner, 0, self.background.size) for corner in (boxes[:, :2], boxes[:, :2] + boxes[:, 2:])
@@ -77,29 +77,31 @@ class TwoViewDetector(Detector[TwoViewConfig]):
         details = {'windows': sum(len(windows.boxes) for windows, _ in self._models)}
         return Learning(False, self.config.rounds, positives, negatives, details)
 
-    def memories(self) -> dict[str, Array]:
+    def state_dict(self) -> dict[str, Array]:
         """Return each class's windows and cascades."""
         arrays = {'samples': self._samples}
         for label, (windows, cascades) in enumerate(self._models):
             arrays[f'windows{label}'] = windows.model
             for view, cascade in zip(VIEWS, cascades):
-                arrays |= cascade.memories(f'{view}{label}')
+                arrays |= cascade.state_dict(f'{view}{label}')
         return arrays
 
-    def recall(self, archive: Archive) -> None:
-        """Take over stored `memories`."""
+    def load_state_dict(self, archive: Archive) -> None:
+        """Take over stored `state_dict`."""
         self._samples, self._models = archive.take('samples', (2,), np.int64, (0, 2**30)), []
         for label in range(len(self.classes)):
             model = archive.take(f'windows{label}', (6,), float, (-1e6, 1e6))
             if not 0.1 <= model[0] <= 10 or model[3:].min() <= 0:
                 raise FileError('its windows are of no possible size')
             windows = Windows(model, self.background.size)
-            self._models.append((windows, [Cascade.recalled(archive, f'{view}{label}', windows) for view in VIEWS]))
+            self._models.append(
+                (windows, [Cascade.from_state_dict(archive, f'{view}{label}', windows) for view in VIEWS])
+            )
 
 
 def _best(by_class: Sequence[tuple[Array, Array]]) -> Found:
     """Join each class's boxes and scores, giving an object to the class that scores it highest."""
     boxes, scores = (np.concatenate(parts) for parts in zip(*by_class))
     classes = np.repeat(np.arange(len(by_class)), [len(own) for own, _ in by_class])
-    kept = local_maxima(boxes, scores, REJECTED).indices if len(by_class) > 1 else slice(None)
+    kept = nms(boxes, scores, REJECTED).indices if len(by_class) > 1 else slice(None)
     return Found(boxes[kept], scores[kept], classes[kept])

@@ -10,7 +10,7 @@ import numpy as np
 from visual_trackers.core.errors import InputError
 from visual_trackers.core.frame import Array
 from visual_trackers.detectors.footage import Footage, Labelled
-from visual_trackers.detectors.two_view.peaks import local_maxima
+from visual_trackers.detectors.two_view.peaks import nms
 from visual_trackers.detectors.two_view.view import BACKGROUND_OVERLAP, View, highest
 from visual_trackers.detectors.two_view.windows import Windows
 from visual_trackers.features.overlap import best_overlaps
@@ -64,11 +64,11 @@ class Pair:
         boxes, scans = self.windows.boxes, [view.scan(picture) for view in self.views]
         # What the views find together is better placed than either's own peak, and is never taught as background.
         together = np.sum([np.maximum(scan.scores, LEAST_SCORE) for scan in scans], axis=0)
-        plausible = local_maxima(boxes, together, LEAST_SCORE).boxes
+        plausible = nms(boxes, together, LEAST_SCORE).boxes
         for index, (teacher, scan) in enumerate(zip(self.views, scans)):
             pupil = 1 - index if each_other else index
             sums, pupils_scores = scans[pupil]
-            peaks = local_maxima(boxes, scan.scores, teacher.sure_yes).boxes[:_MOST_POSITIVES_A_PICTURE]
+            peaks = nms(boxes, scan.scores, teacher.sure_yes).boxes[:_MOST_POSITIVES_A_PICTURE]
             self.views[pupil].add_objects(sums, plausible[best_overlaps(plausible, peaks) > 0.5], _COPIES)
             # The negatives nearest the threshold, and those that the pupil is most wrong about.
             for ranking in (scan.scores, pupils_scores):

@@ -23,7 +23,7 @@ class Peaks(NamedTuple):
     indices: Array
 
 
-def local_maxima(all_boxes: Array, all_scores: Array, least: float) -> Peaks:
+def nms(all_boxes: Array, all_scores: Array, least: float) -> Peaks:
     """Return the peaks above a score, best first."""
     order = np.flatnonzero(all_scores > least)
     order = order[np.argsort(-all_scores[order], kind='stable')[:_MOST_WINDOWS]]

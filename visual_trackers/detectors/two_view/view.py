@@ -11,7 +11,7 @@ from visual_trackers.core.box import Box
 from visual_trackers.core.frame import Array
 from visual_trackers.detectors.footage import Labelled
 from visual_trackers.detectors.two_view.cascade import REJECTED, Cascade
-from visual_trackers.detectors.two_view.peaks import local_maxima
+from visual_trackers.detectors.two_view.peaks import nms
 from visual_trackers.detectors.two_view.windows import Windows, channel_sums
 from visual_trackers.features.overlap import best_overlaps
 from visual_trackers.learning.cotraining import confidence_thresholds
@@ -88,7 +88,7 @@ class View:
         found, on_objects, on_nothing = [], [], [REJECTED]
         for picture, objects, _, ignored in validation:
             scores = self.scan(picture).scores
-            peaks, heights, _ = local_maxima(self._windows.boxes, scores, REJECTED)
+            peaks, heights, _ = nms(self._windows.boxes, scores, REJECTED)
             found.append((peaks, heights))
             on_nothing += heights[best_overlaps(peaks, np.vstack([objects, ignored])) < BACKGROUND_OVERLAP].tolist()
             on_objects += [

@@ -71,20 +71,20 @@ class ColourView:
         return box.scaled(1 + left + right, 1 + top + bottom)
 
     def learn(self, opinion: Opinion, dx: float, dy: float, others: Array) -> None:
-        """Blend in the colours of the box, and of its rim with the other views' distracters."""
+        """Blend in the colours of the box, and of its rim with the other views' distractors."""
         bins, sums = opinion.workings
         level, rim = box_and_rim(sums, dx, dy, *self._size)
         self._contrast += _CONTRAST_RATE * (level - rim - self._contrast)
         self._level += _CONTRAST_RATE * (level - self._level)
         self._model.learn(bins, dx, dy, _RATE, others, _TEACHING_SHARE * self._config.co_teaching)
 
-    def memories(self) -> dict[str, Array]:
+    def state_dict(self) -> dict[str, Array]:
         """Return the histograms, and how well they have done."""
         figures = {'colour_level': np.array(self._level), 'colour_contrast': np.array(self._contrast)}
         return {'colours': self._model.histograms, 'first_outline': self._first_moves, **figures}
 
-    def recall(self, archive: Archive) -> None:
-        """Take over stored `memories`."""
+    def load_state_dict(self, archive: Archive) -> None:
+        """Take over stored `state_dict`."""
         archive.fill('colours', self._model.histograms, (0, 2))
         archive.fill('first_outline', self._first_moves, (-0.5, 0.5))
         self._level = float(archive.take('colour_level', (), float, (-1e-3, 2)))

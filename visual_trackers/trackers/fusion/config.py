@@ -19,7 +19,7 @@ class FusionConfig(TrackerConfig):
     outline_gain: float = parameter(0.11, "How fast the box's edges move to a clear colour outline.", (0, 0.5))
     momentum: float = parameter(0.78, 'Share of the recent velocity that is expected to go on.', (0, 1), live=True)
     distance_penalty: float = parameter(0.51, 'Share of a vote that is lost far from the expected place.', (0, 1))
-    templates: int = parameter(60, 'Most views of the target remembered, and most distracters.', (1, 1000))
+    templates: int = parameter(60, 'Most views of the target remembered, and most distractors.', (1, 1000))
     learn_threshold: float = parameter(
         -0.58, 'Evidence below which the target is uncertain, and nothing is learned.', (-20, 20), live=True
     )

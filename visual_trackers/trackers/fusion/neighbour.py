@@ -16,7 +16,7 @@ class Neighbour:
         self._known: tuple[Box, Array] | None = None
 
     def see(self, target: Box, rival: Box, pictures: Array) -> None:
-        """Take a sure frame's target and runner-up, with their portraits."""
+        """Take a sure frame's target and runner-up, with their descriptors."""
         alike = pictures[0] @ pictures[1] > _ALIKE and not rival.intersection(target)
         self._known = (rival, pictures[1]) if alike else None
 

@@ -6,7 +6,7 @@ from visual_trackers.core.archive import Archive
 from visual_trackers.core.box import Box
 from visual_trackers.core.frame import Array, Frame
 from visual_trackers.features.cells import DEPTH, describe_cells
-from visual_trackers.learning.confined import ConfinedFilter, Label
+from visual_trackers.learning.dcf import Label, RegularisedDcf
 from visual_trackers.learning.fourier import cosine_window, empty_spectrum, remove_means, transform
 from visual_trackers.trackers.fusion.config import FusionConfig
 from visual_trackers.trackers.fusion.view import Opinion
@@ -48,7 +48,7 @@ class ShapeView:
         self._config = config
         hann = cosine_window(layout.rows, layout.columns)
         self._tapers = (hann ** np.float32(_TAPER_POWER), np.minimum(np.sqrt(2 * hann), 1))
-        self._filter = ConfinedFilter(DEPTH, _outside(layout))
+        self._filter = RegularisedDcf(DEPTH, _outside(layout))
         self._deviation = max(_LABEL_WIDTH * layout.side, 0.5)
         self._random = np.random.default_rng(config.seed)
         self._lessons = 0
@@ -96,19 +96,19 @@ class ShapeView:
                 slot = len(past) if len(past) <= self._config.rehearsals else 1 + int(replaced * (len(past) - 1))
                 past[slot : slot + 1] = [(sample, label)]
 
-    def memories(self) -> dict[str, Array]:
+    def state_dict(self) -> dict[str, Array]:
         """Return the filters and the windows that are rehearsed."""
         return {
             'filter': self._filter.spectrum,
             'usual_peak': np.array(self._usual_peak),
             'rehearsal_samples': np.array([sample for sample, _ in self._past]),
             'rehearsal_shifts': np.array([label[:2] for _, label in self._past]),
-            **self._scale.memories('scale'),
-            **self._aspect.memories('aspect'),
+            **self._scale.state_dict('scale'),
+            **self._aspect.state_dict('aspect'),
         }
 
-    def recall(self, archive: Archive) -> None:
-        """Take over stored `memories`."""
+    def load_state_dict(self, archive: Archive) -> None:
+        """Take over stored `state_dict`."""
         archive.fill('filter', self._filter.spectrum, (0, 1e6))
         self._usual_peak = float(archive.take('usual_peak', (), float, (0.01, 100)))
         samples = archive.take('rehearsal_samples', (None, *self._filter.spectrum.shape), np.complex64, (0, 1e6))
@@ -116,13 +116,13 @@ class ShapeView:
         self._past = [
             (sample, Label(dx, dy, self._deviation)) for sample, (dx, dy) in zip(samples, shifts)
         ] or self._past
-        self._scale.recall(archive, 'scale')
-        self._aspect.recall(archive, 'aspect')
+        self._scale.load_state_dict(archive, 'scale')
+        self._aspect.load_state_dict(archive, 'aspect')
 
-    def _rehearse(self, index: int, inertia: float) -> None:
+    def _rehearse(self, index: int, temporal_weight: float) -> None:
         sample, label = self._past[index]
         response = self._filter.respond(sample)
-        self._filter.fit(sample, response, label, inertia, response, 0.0)
+        self._filter.fit(sample, response, label, temporal_weight, response, 0.0)
 
 
 def _height(opinion: Opinion, dx: float, dy: float) -> float:

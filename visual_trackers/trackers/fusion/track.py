@@ -12,7 +12,7 @@ from visual_trackers.core.box import Box
 from visual_trackers.core.estimate import Estimate, Learning, State
 from visual_trackers.core.frame import Array, Frame
 from visual_trackers.core.tracker import Track
-from visual_trackers.features.portraits import portraits
+from visual_trackers.features.descriptors import descriptors
 from visual_trackers.trackers.fusion.config import FusionConfig
 from visual_trackers.trackers.fusion.memory import Memory
 from visual_trackers.trackers.fusion.motion import Motion
@@ -91,16 +91,16 @@ class FusionTrack(Track[FusionConfig]):
             self._memory.learn(pictures)
         return self._estimate(State.TRACKING, evidence)
 
-    def memories(self) -> dict[str, Array]:
+    def state_dict(self) -> dict[str, Array]:
         """Return what the views and the long-term memory have learned."""
-        learned = {name: array for view in self._panel.views for name, array in view.memories().items()}
-        return {'updates': np.array(self._updates, np.int64), **learned, **self._memory.memories()}
+        learned = {name: array for view in self._panel.views for name, array in view.state_dict().items()}
+        return {'updates': np.array(self._updates, np.int64), **learned, **self._memory.state_dict()}
 
-    def recall(self, archive: Archive) -> None:
-        """Take over stored `memories`, and search as after a long loss."""
+    def load_state_dict(self, archive: Archive) -> None:
+        """Take over stored `state_dict`, and search as after a long loss."""
         for view in self._panel.views:
-            view.recall(archive)
-        self._memory.recall(archive)
+            view.load_state_dict(archive)
+        self._memory.load_state_dict(archive)
         self._updates = int(archive.take('updates', (), np.int64, (1, 2**31)))
         self._shadow, self._frames_lost = self.box, _LONG_AGO
 
@@ -119,7 +119,7 @@ class FusionTrack(Track[FusionConfig]):
 
     def _look(self, frame: Frame, near: Box) -> _Sighting:
         match = self._panel.match(frame, near)
-        pictures = portraits(frame, np.array([match.box, match.rival]))
+        pictures = descriptors(frame, np.array([match.box, match.rival]))
         evidence = (
             match.support + self._memory.support(pictures[:1])[0] - _PRIOR_DOUBT - self._border_doubt(frame, match.box)
         )
@@ -142,7 +142,7 @@ class FusionTrack(Track[FusionConfig]):
         finds = [self._panel.vote(frame, search.next_place(), sweeping=True) for _ in range(self.config.search_windows)]
         if not finds:
             return None
-        remembered = self._memory.support(portraits(frame, np.array([find.box for find in finds])))
+        remembered = self._memory.support(descriptors(frame, np.array([find.box for find in finds])))
         promise = [
             find.support + part - search.toll(find.box, self._frames_lost) for find, part in zip(finds, remembered)
         ]

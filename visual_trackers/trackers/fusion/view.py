@@ -39,8 +39,8 @@ class View(Protocol):
     def learn(self, opinion: Opinion, dx: float, dy: float, others: Array) -> None:
         """Learn the target, and the background where the other views' votes, `others`, are high."""
 
-    def memories(self) -> dict[str, Array]:
+    def state_dict(self) -> dict[str, Array]:
         """Return what it has learned, under names of its own."""
 
-    def recall(self, archive: Archive) -> None:
-        """Take over stored `memories`."""
+    def load_state_dict(self, archive: Archive) -> None:
+        """Take over stored `state_dict`."""

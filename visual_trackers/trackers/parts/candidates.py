@@ -53,7 +53,7 @@ class CandidateGrid:
         across, down = self._zoom * near.width / self.columns, self._zoom * near.height / self.rows
         return index, near.moved((x - self._reach) * across, (y - self._reach) * down)
 
-    def distracters(self, scores: Array, count: int) -> list[int]:
+    def distractors(self, scores: Array, count: int) -> list[int]:
         """Return the highest peaks that lie off the central window, at least two cells apart."""
         left = np.where(self._background, scores, -np.inf).reshape(self.side, self.side)
         found = []

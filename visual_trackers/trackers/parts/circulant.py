@@ -98,9 +98,9 @@ class CirculantTrack(LocalTrack[CirculantConfigT]):
             self._sample(frame, box)
         self._regression.learn(self._spectrum, self.config.learning_rate)
 
-    def holdings(self) -> tuple[int, int, Mapping[str, float]]:
+    def model_statistics(self) -> tuple[int, int, Mapping[str, float]]:
         """Count the template as the one positive, and its cyclic shifts as negatives."""
-        return 1, self._window.size - 1, {'peak': self._peak.height, 'sharpness': self._peak.sharpness}
+        return 1, self._window.size - 1, {'peak': self._peak.height, 'sharpness': self._peak.psr}
 
     def _sample(self, frame: Frame, box: Box) -> Array:
         transform(self.describe(frame, box.scaled(*self._stretch), self._patch), self._window, self._spectrum)

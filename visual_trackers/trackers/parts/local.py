@@ -62,7 +62,7 @@ class LocalTrack(Track[LocalConfigT]):
         """Learn that the target is at this box, which is the latest match."""
 
     @abstractmethod
-    def holdings(self) -> tuple[int, int, Mapping[str, float]]:
+    def model_statistics(self) -> tuple[int, int, Mapping[str, float]]:
         """Return the positives and negatives that the model holds, and the method's own figures."""
 
     def refine(self, frame: Frame, box: Box) -> Box:
@@ -96,7 +96,7 @@ class LocalTrack(Track[LocalConfigT]):
             if self._likeness:
                 self._likeness.learn()
             self.updates += 1
-        learning = Learning(state is State.TRACKING, self.updates, *self.holdings())
+        learning = Learning(state is State.TRACKING, self.updates, *self.model_statistics())
         confidence = 1 / (1 + math.exp(8 * (config.learn_threshold - share)))
         return Estimate(None if state is State.LOST else self.box, confidence, state, learning)
 

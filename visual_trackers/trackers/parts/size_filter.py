@@ -53,13 +53,13 @@ class SizeFilter:
         across, down = self._log_steps
         return box.scaled(math.exp(gain * offset * across), math.exp(gain * offset * down))
 
-    def memories(self, name: str) -> dict[str, Array]:
+    def state_dict(self, name: str) -> dict[str, Array]:
         """Return the model, under names that begin with `name`."""
         return {f'{name}_first': self._first, f'{name}_template': self._template, f'{name}_energy': self._energy}
 
-    def recall(self, archive: Archive, name: str) -> None:
-        """Take over stored `memories`."""
-        for key, array in self.memories(name).items():
+    def load_state_dict(self, archive: Archive, name: str) -> None:
+        """Take over stored `state_dict`."""
+        for key, array in self.state_dict(name).items():
             archive.fill(key, array, (-1e-3, 1e6) if array is self._energy else (-10, 10))
 
     def _learn(self, offset: float, rate: float) -> None:

@@ -25,7 +25,7 @@ class SlidingConfig(LocalConfig):
     search_radius: float = parameter(0.8, 'How far the target may move in a frame, in target sizes.', (0.6, 2))
     positives: int = parameter(24, 'Most samples of the target held.', (4, 500))
     negatives: int = parameter(60, 'Most samples of the background held.', (20, 1000))
-    distracters: int = parameter(3, 'Negatives mined in each frame.', (1, 10), live=True)
+    distractors: int = parameter(3, 'Negatives mined in each frame.', (1, 10), live=True)
 
 
 SlidingConfigT = TypeVar('SlidingConfigT', bound=SlidingConfig)

@@ -11,8 +11,8 @@ from visual_trackers.core.archive import Archive
 from visual_trackers.core.frame import Array
 from visual_trackers.core.jit import kernel
 from visual_trackers.features.binary_patterns import WINDOW, BinaryPatterns
+from visual_trackers.features.descriptors import LENGTH, descriptors
 from visual_trackers.features.patches import sample_patch
-from visual_trackers.features.portraits import LENGTH, portraits
 from visual_trackers.features.pyramid import Pyramid
 from visual_trackers.learning.ferns import Ferns
 from visual_trackers.learning.templates import NearestNeighbour
@@ -28,7 +28,7 @@ class Scan(NamedTuple):
 
     boxes: Array
     leaves: Array
-    portraits: Array
+    descriptors: Array
     similarities: Array
     stages: tuple[int, int, int, int]
 
@@ -61,24 +61,24 @@ class Detector:
         passed = np.concatenate(found)
         best = passed[np.argsort(-passed[:, 4], kind='stable')[:most]]
         boxes = best[:, :4].copy()
-        pictures = portraits(pyramid.frame, boxes)
+        pictures = descriptors(pyramid.frame, boxes)
         similarities = self.templates.similarity(pictures)
         stages = (scanned, varied, len(passed), np.count_nonzero(similarities > self.templates.threshold))
         return Scan(boxes, best[:, 5:].astype(np.uint16), pictures, similarities, stages)
 
-    def memories(self) -> dict[str, Array]:
+    def state_dict(self) -> dict[str, Array]:
         """Return what each stage has learned."""
         return {
             'least_variance': np.array(self.least_variance),
             'fern_counts': self.ferns.counts,
-            **self.templates.memories(),
+            **self.templates.state_dict(),
         }
 
-    def recall(self, archive: Archive) -> None:
-        """Take over stored `memories`."""
+    def load_state_dict(self, archive: Archive) -> None:
+        """Take over stored `state_dict`."""
         self.least_variance = float(archive.take('least_variance', (), float, (0, 255**2)))
-        self.ferns.recall(archive.take('fern_counts', self.ferns.counts.shape, np.int32, (0, 2**30)))
-        self.templates.recall(archive)
+        self.ferns.load_state_dict(archive.take('fern_counts', self.ferns.counts.shape, np.int32, (0, 2**30)))
+        self.templates.load_state_dict(archive)
 
 
 @kernel

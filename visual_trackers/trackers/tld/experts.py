@@ -12,9 +12,9 @@ import numpy as np
 from visual_trackers.core.box import Box
 from visual_trackers.core.frame import Array
 from visual_trackers.features.binary_patterns import WINDOW
+from visual_trackers.features.descriptors import descriptors
 from visual_trackers.features.overlap import overlaps
 from visual_trackers.features.patches import sample_patch
-from visual_trackers.features.portraits import portraits
 from visual_trackers.features.pyramid import Pyramid
 from visual_trackers.learning.pn import Corrections, PnLearner
 from visual_trackers.trackers.tld.detector import Detector, Scan
@@ -36,60 +36,62 @@ _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _ON, _NEAR, _FAR = 1, 0, -1
 
 
-class Lesson(NamedTuple):
+class TrainingSet(NamedTuple):
     """One frame's unlabelled samples for each classifier, with their places: on, near or far from the trajectory."""
 
     leaves: Array
     leaf_places: Array
-    portraits: Array
-    portrait_places: Array
+    descriptors: Array
+    descriptor_places: Array
 
 
 class Experts:
-    """Gathers lessons and teaches them to a detector, counting the corrections."""
+    """Gathers training sets and teaches them to a detector, counting the corrections."""
 
     def __init__(self, detector: Detector, first: Box, seed: int) -> None:
         self.corrections = Corrections(0, 0)
         self._detector = detector
         self._warps = _warp_maps(first.width / first.height, np.random.default_rng(seed))
-        self._lessons = 0
+        self._sets = 0
 
     def teach_first_frame(self, pyramid: Pyramid, box: Box, tiles: Sequence[Tile]) -> None:
         """Train on warps of the box, then on whatever else the detector responds to."""
         detector, warps = self._detector, self._warped(pyramid, box, 0, _FIRST_WARPS)
         detector.least_variance = _VARIANCE_SHARE * float(warps.reshape(-1, WINDOW**2).var(axis=1).mean())
         positives = detector.patterns.describe(warps)
-        detector.templates.positives.add(portraits(pyramid.frame, np.array([box]))[0])
+        detector.templates.positives.add(descriptors(pyramid.frame, np.array([box]))[0])
         for _ in range(_FIRST_ROUNDS):
             detector.ferns.train(positives, np.ones(_FIRST_WARPS, bool))
             scan = detector.scan(pyramid, tiles, _FIRST_WINDOWS, _FIRST_LEAST_VOTE)
-            self.teach(self.lesson(pyramid, box, scan), 'both')
+            self.teach(self.training_set(pyramid, box, scan), 'both')
         self.corrections = Corrections(0, 0)
 
-    def lesson(self, pyramid: Pyramid, box: Box, scan: Scan) -> Lesson:
+    def training_set(self, pyramid: Pyramid, box: Box, scan: Scan) -> TrainingSet:
         """Gather what a frame can teach if the box proves to be right.
 
         Its neighbours are included, so that the background is known before the flow can slip onto it.
         """
-        self._lessons += 1
-        warps = self._warped(pyramid, box, self._lessons * _WARPS_A_FRAME % _FIRST_WARPS, _WARPS_A_FRAME)
-        angles = [(self._lessons * _NEIGHBOURS + index) * _GOLDEN_ANGLE for index in range(_NEIGHBOURS)]
+        self._sets += 1
+        warps = self._warped(pyramid, box, self._sets * _WARPS_A_FRAME % _FIRST_WARPS, _WARPS_A_FRAME)
+        angles = [(self._sets * _NEIGHBOURS + index) * _GOLDEN_ANGLE for index in range(_NEIGHBOURS)]
         across, down = _NEIGHBOUR_DISTANCE * box.width, _NEIGHBOUR_DISTANCE * box.height
         neighbours = [box.moved(math.cos(angle) * across, math.sin(angle) * down) for angle in angles]
         places = np.where(overlaps(scan.boxes, box) < _FAR_OVERLAP, _FAR, _NEAR).tolist()
-        return Lesson(
+        return TrainingSet(
             np.concatenate([self._detector.patterns.describe(warps), scan.leaves]),
             np.array([_ON] * _WARPS_A_FRAME + places),
-            np.concatenate([portraits(pyramid.frame, np.array([box, *neighbours])), scan.portraits]),
+            np.concatenate([descriptors(pyramid.frame, np.array([box, *neighbours])), scan.descriptors]),
             np.array([_ON] + [_FAR] * _NEIGHBOURS + places),
         )
 
-    def teach(self, lesson: Lesson, experts: str) -> None:
+    def teach(self, samples: TrainingSet, experts: str) -> None:
         """Let the P-expert, the N-expert, both or none correct each classifier."""
         positive = _on_trajectory if experts in ('both', 'p') else None
         negative = _far_from_trajectory if experts in ('both', 'n') else None
-        first = PnLearner(self._detector.ferns, positive, negative).correct(lesson.leaves, lesson.leaf_places)
-        last = PnLearner(self._detector.templates, positive, negative).correct(lesson.portraits, lesson.portrait_places)
+        first = PnLearner(self._detector.ferns, positive, negative).correct(samples.leaves, samples.leaf_places)
+        last = PnLearner(self._detector.templates, positive, negative).correct(
+            samples.descriptors, samples.descriptor_places
+        )
         self.corrections = Corrections(*map(sum, zip(self.corrections, first, last)))
 
     def _warped(self, pyramid: Pyramid, box: Box, start: int, count: int) -> Array:

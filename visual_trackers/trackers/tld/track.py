@@ -9,9 +9,9 @@ from visual_trackers.core.box import Box
 from visual_trackers.core.estimate import Estimate, Learning, State
 from visual_trackers.core.frame import Array, Frame
 from visual_trackers.core.tracker import Track
+from visual_trackers.features.descriptors import descriptors
 from visual_trackers.features.median_flow import MedianFlow
 from visual_trackers.features.overlap import overlaps
-from visual_trackers.features.portraits import portraits
 from visual_trackers.features.pyramid import Pyramid
 from visual_trackers.learning.templates import relative_similarity
 from visual_trackers.trackers.parts.geometry import BoxBounds
@@ -29,7 +29,7 @@ _MOST_WINDOWS = 12
 _MOST_WINDOWS_LOST = 40
 _LEAST_CORRELATION = 0.22
 _SIMILAR_TO_FLOW_ON = 0.31
-_DOUBT_A_FRAME = 0.001
+_PENALTY_A_FRAME = 0.001
 _EARLY_SHARE = 0.3
 _SCALE_STEP = 1.13
 _SCALE_RATE = 0.03
@@ -54,7 +54,7 @@ class TldTrack(Track[TldConfig]):
         self._flow = MedianFlow()
         self._flow.start(frame, box)
         self._held = True
-        self._doubtful_frames = 0
+        self._unlearned_frames = 0
         self._updates = 1
         tiles = [tile_around(box, 2 * _NEAR_REACH), *self._grid.next_tiles(box, config.windows_lost)]
         self._experts.teach_first_frame(Pyramid(frame), box, tiles)
@@ -69,49 +69,51 @@ class TldTrack(Track[TldConfig]):
         box = self._integrate(frame, flowed, scan)
         if box and self._validation.valid:
             box = self._scale.resize(frame, box, _SCALE_RATE)
-        similarity, conservative, lessons = 0.0, 0.0, []
+        similarity, conservative, training_sets = 0.0, 0.0, []
         if box := box and self._bounds.confine(box):
-            target, early_target, background = templates.correlations(portraits(frame, np.array([box])))[:, 0].tolist()
+            target, early_target, background = templates.correlations(descriptors(frame, np.array([box])))[
+                :, 0
+            ].tolist()
             similarity = relative_similarity(target, background) * (target > _LEAST_CORRELATION)
         if box and similarity:
             conservative = relative_similarity(early_target, background)
-            lessons = self._validation.approve(
-                frame, box, similarity, conservative, lambda: self._experts.lesson(pyramid, box, scan)
+            training_sets = self._validation.approve(
+                frame, box, similarity, conservative, lambda: self._experts.training_set(pyramid, box, scan)
             )
         else:
             self._validation.interrupt()
-        for lesson in lessons:
-            self._experts.teach(lesson, config.experts)
-        self._updates += bool(lessons)
-        self._doubtful_frames = 0 if lessons else self._doubtful_frames + 1
-        needed = min(config.lost_threshold + _DOUBT_A_FRAME * self._doubtful_frames, config.found_threshold)
+        for samples in training_sets:
+            self._experts.teach(samples, config.experts)
+        self._updates += bool(training_sets)
+        self._unlearned_frames = 0 if training_sets else self._unlearned_frames + 1
+        needed = min(config.lost_threshold + _PENALTY_A_FRAME * self._unlearned_frames, config.found_threshold)
         similarity += _EARLY_SHARE * (conservative - similarity) * (similarity > 0)
         unbroken = self._held and not self._validation.elsewhere
-        self._held = bool(lessons) or similarity > (needed if unbroken else config.found_threshold)
+        self._held = bool(training_sets) or similarity > (needed if unbroken else config.found_threshold)
         self.box = box if box and self._held else self.box
         self._flow.start(frame, box if similarity > _SIMILAR_TO_FLOW_ON else None)
-        state = State.TRACKING if lessons else State.UNCERTAIN if self._held else State.LOST
+        state = State.TRACKING if training_sets else State.UNCERTAIN if self._held else State.LOST
         confidence = 1 / (1 + math.exp(15 * (config.lost_threshold - similarity)))
         return Estimate(
             self.box if self._held else None,
             confidence if self._held else confidence / 2,
             state,
-            self._learning(bool(lessons), scan),
+            self._learning(bool(training_sets), scan),
         )
 
-    def memories(self) -> dict[str, Array]:
+    def state_dict(self) -> dict[str, Array]:
         """Return the detector and the scale filter."""
         return {
             'updates': np.array(self._updates, np.int64),
             'first_patch': self._validation.first_patch,
-            **self.detector.memories(),
-            **self._scale.memories('scale'),
+            **self.detector.state_dict(),
+            **self._scale.state_dict('scale'),
         }
 
-    def recall(self, archive: Archive) -> None:
+    def load_state_dict(self, archive: Archive) -> None:
         """Take over a stored detector, and search with it."""
-        self.detector.recall(archive)
-        self._scale.recall(archive, 'scale')
+        self.detector.load_state_dict(archive)
+        self._scale.load_state_dict(archive, 'scale')
         archive.fill('first_patch', self._validation.first_patch, (-1, 1))
         self._updates = int(archive.take('updates', (), np.int64, (1, 2**31)))
         self._held = False
@@ -137,13 +139,15 @@ class TldTrack(Track[TldConfig]):
         templates = self.detector.templates
         if not len(boxes := scan.boxes):
             return flowed
-        scores = templates.similarity(scan.portraits, conservative=True)
-        own = templates.similarity(portraits(frame, np.array([flowed])), conservative=True)[0] if flowed else 0.0
+        scores = templates.similarity(scan.descriptors, conservative=True)
+        own = templates.similarity(descriptors(frame, np.array([flowed])), conservative=True)[0] if flowed else 0.0
         on_flow = overlaps(boxes, flowed) > _SAME_PLACE if flowed else np.zeros(len(boxes), bool)
-        if (rivals := (scan.similarities > templates.threshold) & ~on_flow & (scores > own + _JUMP_MARGIN)).any():
-            best = np.where(rivals, scores, 0).argmax()
+        if (
+            better_placed := (scan.similarities > templates.threshold) & ~on_flow & (scores > own + _JUMP_MARGIN)
+        ).any():
+            best = np.where(better_placed, scores, 0).argmax()
             together = overlaps(boxes, boxes[best]) > 0.5
-            if scores[rivals & ~together].max(initial=0) < scores[best] - _LONE_MARGIN:
+            if scores[better_placed & ~together].max(initial=0) < scores[best] - _LONE_MARGIN:
                 self._validation.interrupt()
                 return Box(*np.average(boxes[together], axis=0, weights=np.exp(30 * (scores[together] - 1))).tolist())
         if not flowed:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from visual_trackers.core.box import Box
 from visual_trackers.core.frame import Array, Frame
 from visual_trackers.features.thumbnails import thumbnail
-from visual_trackers.trackers.tld.experts import Lesson
+from visual_trackers.trackers.tld.experts import TrainingSet
 
 _FIRST_PATCH_CORRELATION = 0.8
 _LONGEST_WAIT = 40
@@ -22,7 +22,7 @@ _MOST_USUAL = 0.65
 
 
 class Validation:
-    """`first_patch` (CVPR 2010): lessons wait until the tracked patch correlates with the first one by over 80%.
+    """`first_patch` (CVPR 2010): training sets wait until the tracked patch correlates with the first one by over 80%.
 
     `similarity` (PAMI 2012): a trajectory that once matched the model well stays valid until it looks like background,
     or its likeness to the early templates drops suddenly, as when the flow slips onto an occluder.
@@ -34,7 +34,7 @@ class Validation:
         self._rule = rule
         self._last, self.elsewhere = first, False
         self._usual = _FIRST_USUAL
-        self._waiting: deque[Lesson] = deque(maxlen=_LONGEST_WAIT)
+        self._waiting: deque[TrainingSet] = deque(maxlen=_LONGEST_WAIT)
 
     def interrupt(self) -> None:
         """End the trajectory, discarding what was not validated."""
@@ -42,12 +42,12 @@ class Validation:
         self._waiting.clear()
 
     def approve(
-        self, frame: Frame, box: Box, relative: float, conservative: float, lesson: Callable[[], Lesson]
-    ) -> list[Lesson]:
-        """Extend the trajectory by a box of these similarities, and return the lessons that may now be learned."""
+        self, frame: Frame, box: Box, relative: float, conservative: float, samples: Callable[[], TrainingSet]
+    ) -> list[TrainingSet]:
+        """Extend the trajectory by a box of these similarities, and return the training sets that may now be learned."""
         if self._rule == 'first_patch':
             self.valid = bool(thumbnail(frame, box) @ self.first_patch > _FIRST_PATCH_CORRELATION)
-            self._waiting.append(lesson())
+            self._waiting.append(samples())
             return [self._waiting.popleft() for _ in range(len(self._waiting) * self.valid)]
         going_on = relative > _SIMILAR_TO_GO_ON and conservative > self._usual - _MOST_DROP
         leapt = math.dist(box.centre, self._last.centre) > _LEAP * box.side
@@ -55,4 +55,4 @@ class Validation:
         needed = _SIMILAR_ELSEWHERE if self.elsewhere else _SIMILAR_TO_BEGIN
         self.valid = going_on if self.valid else conservative > needed
         self._usual += _USUAL_RATE * (min(conservative, _MOST_USUAL) - self._usual) * self.valid
-        return [lesson()] if self.valid else []
+        return [samples()] if self.valid else []

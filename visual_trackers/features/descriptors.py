@@ -16,7 +16,7 @@ _HUE = 1.2
 _HUE_CENTRING = 0.6
 
 
-def portraits(frame: Frame, boxes: Array) -> Array:
+def descriptors(frame: Frame, boxes: Array) -> Array:
     """Return a row of LENGTH, of unit length unless the pixels are flat, for each of the float64 (n, 4) boxes."""
     count = len(boxes)
     rows = np.empty((count, LENGTH), np.float32)

@@ -25,7 +25,7 @@ class Label(NamedTuple):
     deviation: float
 
 
-class ConfinedFilter:
+class RegularisedDcf:
     """Samples are half spectra (channels, rows, columns // 2 + 1). `outside` is 0 on the target, rising to 1."""
 
     def __init__(self, channels: int, outside: Array) -> None:
@@ -39,14 +39,14 @@ class ConfinedFilter:
         return _respond(self.spectrum, sample, self._outside.shape[1])
 
     def fit(
-        self, sample: Array, response: Array, label: Label, inertia: float, suspects: Array, emphasis: float
+        self, sample: Array, response: Array, label: Label, temporal_weight: float, suspects: Array, emphasis: float
     ) -> None:
-        """Move the `response` to a sample towards a label, with `inertia` as the penalty on changing the filter.
+        """Move the `response` to a sample towards a label, with `temporal_weight` as the penalty on changing the filter.
 
         Background that scores too high counts 1 + `emphasis` * `suspects` times.
         """
         errors = _errors(response, *label, suspects, emphasis, _LOW_BACKGROUND_WEIGHT)
-        _step(self.spectrum, sample, errors, inertia, _OVERSHOOT)
+        _step(self.spectrum, sample, errors, temporal_weight, _OVERSHOOT)
 
     def confine(self, channels: int, decay: float) -> None:
         """Shrink the next few channels by exp(-decay) outside the target."""
@@ -97,8 +97,8 @@ def _errors(
 
 
 @kernel
-def _step(spectrum: Array, sample: Array, errors: Array, inertia: float, overshoot: float) -> None:
-    """Apply the rank-one solve at each frequency: F += x conj(E) / (x^H x + T inertia)."""
+def _step(spectrum: Array, sample: Array, errors: Array, temporal_weight: float, overshoot: float) -> None:
+    """Apply the rank-one solve at each frequency: F += x conj(E) / (x^H x + T temporal_weight)."""
     channels, rows, half = sample.shape
     size = rows * half
     transformed = np.empty((rows, half), np.complex64)
@@ -109,7 +109,7 @@ def _step(spectrum: Array, sample: Array, errors: Array, inertia: float, oversho
         for i in range(2 * size):
             squares[i] += parts[i] * parts[i]
     for i in range(size):
-        gain = np.float32(1) / (squares[2 * i] + squares[2 * i + 1] + np.float32(inertia * errors.size))
+        gain = np.float32(1) / (squares[2 * i] + squares[2 * i + 1] + np.float32(temporal_weight * errors.size))
         steps[i] = complex(steps[i].real * gain, -steps[i].imag * gain)
     for channel in range(channels):
         weights, values = spectrum[channel].reshape(size), sample[channel].reshape(size)
