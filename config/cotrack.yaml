@@ -18,12 +18,12 @@
       # Most samples of the background held. (20 to 1000)
       negatives: 60
       # Negatives mined in each frame. (1 to 10)
-      distracters: 3
+      distractors: 3
       # Which views vote. (both, colour, hog)
       views: 'both'
-      # Who gets a view's distracters: `co` the other view, `self` itself. (co, self)
+      # Who gets a view's distractors: `co` the other view, `self` itself. (co, self)
       teaching: 'co'
-      # First frames, in which every distracter teaches both views. (1 to 100)
+      # First frames, in which every distractor teaches both views. (1 to 100)
       labelled_frames: 5
       # The SVMs' C. (0.0001 to 100)
       cost: 0.16

@@ -5,15 +5,17 @@
     fusion:
       # Seed of the random numbers, if the method draws any. (0 to 2147483647)
       seed: 0
+      # A file from `visual-trackers fit`. Empty: the shipped weights. (text)
+      weights: ''
       # Side of the search window, in target sizes. (2.5 to 6)
       window: 3.9
       # Working resolution: cells along a side of a square window. (20 to 100)
       cells: 32
       # Earlier windows that the filter keeps learning from. (0 to 200)
       rehearsals: 30
-      # Weight of colour's vote where it separates well. (0 to 5)
+      # Weight of colour's response where it separates well. (0 to 5)
       colour_weight: 0.66
-      # Extra weight of background that fools the other view. (0 to 5)
+      # Extra weight of background that fools the other response. (0 to 5)
       co_teaching: 3.0
       # Share of an estimated change of shape that is applied. (0 to 1.5)
       aspect_gain: 0.56
@@ -21,15 +23,15 @@
       outline_gain: 0.11
       # Share of the recent velocity that is expected to go on. (0 to 1)
       momentum: 0.78
-      # Share of a vote that is lost far from the expected place. (0 to 1)
+      # Share of a response that is lost far from the expected place. (0 to 1)
       distance_penalty: 0.51
-      # Most views of the target remembered, and most distracters. (1 to 1000)
+      # Most views of the target remembered, and most distractors. (1 to 1000)
       templates: 60
       # Evidence below which the target is uncertain, and nothing is learned. (-20 to 20)
-      learn_threshold: -0.58
+      learn_threshold: 0.3
       # Running evidence below which the target is lost. (-20 to 20)
-      lost_threshold: -1.5
-      # Evidence that ends a loss. (-20 to 20)
-      found_threshold: 0.84
+      lost_threshold: -0.8
+      # Evidence that a lost target needs, on each frame of its probation. (-20 to 20)
+      found_threshold: 0.2
       # Windows searched in each frame while the target is in doubt. (0 to 500)
       search_windows: 6

@@ -18,7 +18,7 @@
       # Most samples of the background held. (20 to 1000)
       negatives: 60
       # Negatives mined in each frame. (1 to 10)
-      distracters: 3
+      distractors: 3
       # `sparse` finds its order. To compare: `fixed` keeps `order` rows, `full` all, and `euclidean` learns nothing. (sparse, fixed, full, euclidean)
       metric: 'sparse'
       # What the metric maximises. (nca, margin)

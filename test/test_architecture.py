@@ -6,7 +6,20 @@ import pytest
 
 from footage import ROOT
 
-LAYERS = ['core', 'features', 'learning', 'trackers', 'detectors', 'robot', 'media', 'viz', 'evaluation', 'ros', 'cli']
+LAYERS = [
+    'core',
+    'features',
+    'learning',
+    'trackers',
+    'detectors',
+    'robot',
+    'media',
+    'viz',
+    'evaluation',
+    'fitting',
+    'ros',
+    'cli',
+]
 SOURCES = sorted((ROOT / 'visual_trackers').glob('*/**/*.py'))
 
 

@@ -4,7 +4,7 @@ from sklearn.svm import LinearSVC
 
 from visual_trackers.learning.cotraining import agreed_labels, confidence_thresholds
 from visual_trackers.learning.dcf import Label, RegularisedDcf
-from visual_trackers.learning.fourier import find_peak, rival_peak
+from visual_trackers.learning.fourier import find_peak, separate_peaks
 from visual_trackers.learning.logadaboost import boost
 from visual_trackers.learning.naive_bayes import NaiveBayes
 from visual_trackers.learning.online_boosting import BoostedBayes
@@ -80,4 +80,4 @@ def test_the_confined_filter_is_a_correlation_that_learns_its_label_and_stays_on
     assert find_peak(response)[:3] == pytest.approx((2.5, -3, 1), abs=0.15)
     assert (weights**2 * outside).sum() < 1e-3 * (weights**2).sum()
     response[5, 18] = 0.7
-    assert rival_peak(response, 2.5, -3.0, 3.0, 3.0) == pytest.approx((-2, 5, 0.7))
+    assert separate_peaks(response, 2, 3.0, 3.0)[1] == pytest.approx((-2, 5), abs=0.01)

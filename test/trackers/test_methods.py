@@ -6,8 +6,6 @@ import pytest
 from footage import START, centre_error, drift, follow, picture
 from visual_trackers import Box, State
 from visual_trackers.media.sources.scene import Scene, paste, texture, true_box
-from visual_trackers.trackers.fusion import panel
-from visual_trackers.trackers.fusion.view import Opinion
 
 VARIANTS = [
     ('tld', {'validation': 'first_patch'}),
@@ -81,22 +79,3 @@ def test_fusion_does_not_jump_to_a_twin_that_stood_beside_the_target():
     for image in images:
         paste(image, texture(48, 40, 10, seed=0), START.moved(64, 0))
     assert {one.state for one in follow('fusion', images, START)[20:]} == {State.LOST}
-
-
-def test_a_view_can_be_added_without_touching_the_others(monkeypatch):
-    class Abstainer:
-        weight, lessons = 1.0, 0
-
-        def __init__(self, config, layout, frame, window):
-            self.respond = lambda window: Opinion(np.zeros(layout[:2], np.float32), ())
-            self.support = lambda *_: 0.0
-            self.adjust = lambda *arguments: arguments[-1]
-
-        def learn(self, *_):
-            Abstainer.lessons += 1
-
-    images = drift(10)[0]
-    without = follow('fusion', images, START)
-    monkeypatch.setattr(panel, 'VIEWS', (*panel.VIEWS, Abstainer))
-    assert follow('fusion', images, START) == without
-    assert Abstainer.lessons == 9

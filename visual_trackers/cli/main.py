@@ -4,12 +4,13 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from visual_trackers.cli import bench, detect, evaluate, label, latency, track, train_detector, warm_up
+from visual_trackers.cli import bench, detect, evaluate, fit, label, latency, track, train_detector, warm_up
 from visual_trackers.cli.console import Parser, run_command
 
 _COMMANDS = {
     'track': track,
     'evaluate': evaluate,
+    'fit': fit,
     'bench': bench,
     'latency': latency,
     'label': label,

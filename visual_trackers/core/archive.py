@@ -15,6 +15,9 @@ class Archive:
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self._arrays = arrays
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._arrays
+
     def take(
         self,
         name: str,

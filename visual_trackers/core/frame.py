@@ -22,15 +22,19 @@ class Frame:
     `read(left, top, right, bottom)` returns C-contiguous pixels that cover at least that region,
     with the column and row at which they start. Boxes refer to `width` and `height`; these differ
     from the stored size only in a frame returned by `seen_as`. `nbytes` is the memory that the frame keeps alive.
+    `green` is a uint8 plane of green or of brightness, at any resolution, where one is cheap to have.
     """
 
-    def __init__(self, width: int, height: int, channels: int, read: RegionReader, nbytes: int = 0) -> None:
+    def __init__(
+        self, width: int, height: int, channels: int, read: RegionReader, nbytes: int = 0, green: Array | None = None
+    ) -> None:
         check_image_size(width, height)
         self.width = self.stored_width = width
         self.height = self.stored_height = height
         self.channels = channels
         self.read = read
         self.nbytes = nbytes
+        self.green = green
 
     def seen_as(self, width: int, height: int) -> Frame:
         """Return the same picture in the coordinates of another resolution."""
@@ -68,4 +72,5 @@ def as_frame(image: Array | Frame) -> Frame:
             return image, 0, 0
         return np.ascontiguousarray(image[top:bottom, left:right]), left, top
 
-    return Frame(shape[1], shape[0], shape[2] if len(shape) == 3 else 1, read, image.nbytes)
+    green = image[:, :, shape[2] // 2] if len(shape) == 3 else image
+    return Frame(shape[1], shape[0], shape[2] if len(shape) == 3 else 1, read, image.nbytes, green)

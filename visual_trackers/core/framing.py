@@ -50,6 +50,11 @@ class Framing(NamedTuple):
         """Convert a box of the first view to the image's pixels."""
         return box.zoomed(self.span[0] / self.first[0], self.span[1] / self.first[1]).moved(*self.corner)
 
+    def in_view(self, box: Box) -> Box:
+        """Convert a box of the image to the first view's pixels."""
+        x, y = self.corner
+        return box.moved(-x, -y).zoomed(self.first[0] / self.span[0], self.first[1] / self.span[1])
+
 
 def framings(first: Size, size: Size) -> list[Framing]:
     """Return the ways in which a camera can turn one size into the other, the most usual first.

@@ -26,6 +26,8 @@ finally:
 # These flags let sums vectorise while NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {
     'nogil': True,
+    # A callee has several compiled copies, which round differently. Which one is linked depends on the cache.
+    'forceinline': True,
     'error_model': 'numpy',
     'fastmath': {'reassoc', 'contract', 'nsz', 'arcp'},
 }

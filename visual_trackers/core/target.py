@@ -45,13 +45,17 @@ class Target(Generic[TrackerT]):
     def follow(self, stamp: int, frame: Frame) -> Estimate:
         """Update on the next frame."""
         started = time.perf_counter()
-        try:
-            estimate = self.tracker.update(frame)
-        except Exception:
-            # The previous box must not pass for this frame's.
-            self.estimate, self.velocity = Estimate(None, 0.0, State.LOST, self.estimate.learning), (0.0, 0.0)
-            raise
-        self.seconds = time.perf_counter() - started
+        estimate = self.tracker.update(frame, stamp / 1e9)
+        self.record(stamp, frame, estimate, time.perf_counter() - started)
+        return estimate
+
+    def lose(self) -> None:
+        """Note that a frame could not be tracked, so that the previous box does not pass for its."""
+        self.estimate, self.velocity = Estimate(None, 0.0, State.LOST, self.estimate.learning), (0.0, 0.0)
+
+    def record(self, stamp: int, frame: Frame, estimate: Estimate, seconds: float) -> None:
+        """Take the tracker's estimate for a frame, and the time that it took."""
+        self.seconds = seconds
         size = (frame.width, frame.height)
         if size != self.image_size and self.image_size[0]:
             self.last_box = framings(self.image_size, size)[0].in_image(self.last_box)
@@ -60,7 +64,6 @@ class Target(Generic[TrackerT]):
             self._measure_velocity(estimate.box, (stamp - self._stamp) / 1e9)
         self.estimate, self.last_box = estimate, estimate.box or self.last_box
         self._stamp, self.image_size = stamp, size
-        return estimate
 
     def _measure_velocity(self, box: Box | None, elapsed: float) -> None:
         if box is None or self.estimate.box is None or abs(elapsed) > _LONGEST_STEP:

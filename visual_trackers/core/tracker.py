@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import copy
+import math
+import numbers
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from typing import Generic, Protocol, TypeVar
+from functools import cache
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from visual_trackers.core.archive import Archive
 from visual_trackers.core.box import Box, checked_box
@@ -17,16 +22,17 @@ from visual_trackers.core.estimate import Estimate
 from visual_trackers.core.frame import Array, Frame, as_frame
 from visual_trackers.core.framing import Framing, framings
 from visual_trackers.core.limits import MAX_IMAGE_SIDE
+from visual_trackers.core.observation import Observation, Proposal
 from visual_trackers.core.parameters import Settings, parameter
 
 
 class Tracker(Protocol):
     """Follows one object from a first box."""
 
-    def init(self, image: Array | Frame, box: Iterable[float]) -> None:
+    def init(self, image: Array | Frame, box: Iterable[float], stamp: float | None = None) -> None:
         """Start on a new target, forgetting any earlier one."""
 
-    def update(self, image: Array | Frame) -> Estimate:
+    def update(self, image: Array | Frame, stamp: float | None = None) -> Estimate:
         """Find the target in the next image."""
 
 
@@ -43,6 +49,9 @@ ConfigT = TypeVar('ConfigT', bound=TrackerConfig)
 class Track(ABC, Generic[ConfigT]):
     """One method's state for one target. It is given only checked input, at one resolution."""
 
+    # Large matrix products round differently on more threads, so such a method is run on one.
+    uses_blas = False
+
     def __init__(self, config: ConfigT, frame: Frame, box: Box) -> None:
         self.config = config
         self.box = box
@@ -50,6 +59,15 @@ class Track(ABC, Generic[ConfigT]):
     @abstractmethod
     def update(self, frame: Frame) -> Estimate:
         """Find the target in the next frame."""
+
+    def propose(self, observation: Observation) -> Proposal:
+        """Begin the next frame. A method that can make way for other targets claims boxes here, and changes nothing."""
+
+        def commit(others: Sequence[Box]) -> Estimate:
+            with _threads_for(type(self)):
+                return self.update(observation.frame)
+
+        return Proposal((), commit)
 
     def state_dict(self) -> dict[str, Array]:
         """Return what is needed to find the target again."""
@@ -71,29 +89,39 @@ class CheckedTracker(Generic[ConfigT]):
         self._first = Box(0, 0, 0, 0)
         self._framing: Framing | None = None
 
-    def init(self, image: Array | Frame, box: Iterable[float]) -> None:
+    def init(self, image: Array | Frame, box: Iterable[float], stamp: float | None = None) -> None:
         """Start on a new target, forgetting any earlier one."""
-        frame = as_frame(image)
+        frame, _ = as_frame(image), checked_stamp(stamp)
         first = checked_box(box, frame.width, frame.height)
-        self._track, self._first, self._size = (
-            self._method(self.config, frame, first),
-            first,
-            (frame.width, frame.height),
-        )
+        with _threads_for(self._method):
+            self._track = self._method(self.config, frame, first)
+        self._first, self._size = first, (frame.width, frame.height)
         self._framing = None
 
-    def update(self, image: Array | Frame) -> Estimate:
+    def update(self, image: Array | Frame, stamp: float | None = None) -> Estimate:
         """Find the target in the next image. One of another size is taken as the same view, resized or cropped."""
+        return self.propose(Observation(as_frame(image), checked_stamp(stamp))).commit(())
+
+    def propose(self, observation: Observation) -> Proposal:
+        """Do the first half of `update`, for a caller who shares the image among several trackers."""
         if self._track is None:
             raise InputError('there is no target yet: call init(image, box) before update(image)')
-        frame = as_frame(image)
+        frame = observation.frame
         size = (frame.width, frame.height)
         if size == self._size:
-            return self._track.update(frame)
+            return self._track.propose(observation)
         if not self._framing or self._framing.size != size:
             self._framing = _best_framing(self._track, frame, framings(self._size, size))
-        estimate = self._track.update(self._framing.view(frame))
-        return estimate._replace(box=estimate.box and self._framing.in_image(estimate.box))
+        framing = self._framing
+        detections = [framing.in_view(box) for box in observation.detections]
+        view = observation.once(framing, lambda: Observation(framing.view(frame), observation.stamp, detections))
+        proposal = self._track.propose(view)
+
+        def commit(others: Sequence[Box]) -> Estimate:
+            estimate = proposal.commit([framing.in_view(box) for box in others])
+            return estimate._replace(box=estimate.box and framing.in_image(estimate.box))
+
+        return Proposal([(evidence, framing.in_image(box)) for evidence, box in proposal.claims], commit)
 
     def state_dict(self) -> dict[str, Array]:
         """Return what has been learned, as named arrays."""
@@ -120,6 +148,20 @@ class CheckedTracker(Generic[ConfigT]):
         self.config = replace(self.config, **live)
         if self._track:
             self._track.config = self.config
+
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def _threads_for(method: type[Track[Any]]) -> Any:
+    return _thread_pools().limit(limits=1, user_api='blas') if method.uses_blas else nullcontext()
+
+
+def checked_stamp(stamp: float | None) -> float | None:
+    """Return a caller's time in seconds as a float."""
+    if stamp is not None and not (isinstance(stamp, numbers.Real) and math.isfinite(stamp)):
+        raise InputError(f'a stamp is a finite number of seconds, not {stamp!r:.80}')
+    return None if stamp is None else float(stamp)
 
 
 def _best_framing(track: Track[ConfigT], frame: Frame, possible: list[Framing]) -> Framing:

@@ -73,13 +73,13 @@ class _OpenCvTracker:
     def __init__(self, tracker: Any) -> None:
         self._tracker = tracker
 
-    def init(self, image: Array | Frame, box: Iterable[float]) -> None:
+    def init(self, image: Array | Frame, box: Iterable[float], stamp: float | None = None) -> None:
         try:
             self._tracker.init(_bgr(image), tuple(round(value) for value in box))
         except cv2.error:
             self._tracker = None
 
-    def update(self, image: Array | Frame) -> Estimate:
+    def update(self, image: Array | Frame, stamp: float | None = None) -> Estimate:
         try:
             found, box = self._tracker.update(_bgr(image)) if self._tracker else (False, ())
         except cv2.error:  # Several assert near the border; that counts as a loss.
@@ -92,11 +92,11 @@ class _DlibTracker:
         self._dlib = dlib
         self._tracker = dlib.correlation_tracker()
 
-    def init(self, image: Array | Frame, box: Iterable[float]) -> None:
+    def init(self, image: Array | Frame, box: Iterable[float], stamp: float | None = None) -> None:
         x, y, width, height = box
         self._tracker.start_track(_bgr(image), self._dlib.drectangle(x, y, x + width, y + height))
 
-    def update(self, image: Array | Frame) -> Estimate:
+    def update(self, image: Array | Frame, stamp: float | None = None) -> Estimate:
         self._tracker.update(_bgr(image))
         place = self._tracker.get_position()
         box = Box(place.left(), place.top(), place.right() - place.left(), place.bottom() - place.top())

@@ -9,6 +9,7 @@ from visual_trackers.features.hog import CELL, UNSIGNED_BINS
 from visual_trackers.features.patches import sample_boxes
 
 _CELLS = 6
+SIDE = _CELLS * CELL
 LENGTH = DEPTH * _CELLS**2
 _WEIGHTS = np.outer(*[np.sin(np.pi * (np.arange(_CELLS) + 0.5) / _CELLS) ** 0.35] * 2).astype(np.float32).ravel()
 _SHADING = 0.3
@@ -18,11 +19,19 @@ _HUE_CENTRING = 0.6
 
 def descriptors(frame: Frame, boxes: Array) -> Array:
     """Return a row of LENGTH, of unit length unless the pixels are flat, for each of the float64 (n, 4) boxes."""
-    count = len(boxes)
+    return describe_patches(descriptor_patches(frame, boxes)) if len(boxes) else np.empty((0, LENGTH), np.float32)
+
+
+def descriptor_patches(frame: Frame, boxes: Array) -> Array:
+    """Return the boxes' BGR pixels at SIDE a side, one below the other."""
+    return sample_boxes(frame, boxes, np.empty((3, len(boxes) * SIDE, SIDE), np.float32))
+
+
+def describe_patches(patches: Array) -> Array:
+    """Return the descriptors of such patches."""
+    count = patches.shape[1] // SIDE
     rows = np.empty((count, LENGTH), np.float32)
-    if count:
-        patches = sample_boxes(frame, boxes, np.empty((3, count * _CELLS * CELL, _CELLS * CELL), np.float32))
-        _gather(describe_cells(patches, count).reshape(DEPTH, count, _CELLS**2), _WEIGHTS, UNSIGNED_BINS, rows)
+    _gather(describe_cells(patches, count).reshape(DEPTH, count, _CELLS**2), _WEIGHTS, UNSIGNED_BINS, rows)
     return rows
 
 

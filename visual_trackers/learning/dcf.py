@@ -34,14 +34,14 @@ class RegularisedDcf:
         self._next_channel = 0
         self._kept: dict[float, Array] = {}
 
-    def respond(self, sample: Array) -> Array:
-        """Return the response to every cyclic shift of a sample."""
-        return _respond(self.spectrum, sample, self._outside.shape[1])
+    def respond(self, sample: Array, earlier: Array | None = None) -> Array:
+        """Return the response to every cyclic shift of a sample, of the filter or of an `earlier` spectrum of it."""
+        return _respond(self.spectrum if earlier is None else earlier, sample, self._outside.shape[1])
 
     def fit(
         self, sample: Array, response: Array, label: Label, temporal_weight: float, suspects: Array, emphasis: float
     ) -> None:
-        """Move the `response` to a sample towards a label, with `temporal_weight` as the penalty on changing the filter.
+        """Move the `response` to a sample towards a label, at a cost of `temporal_weight` for any change.
 
         Background that scores too high counts 1 + `emphasis` * `suspects` times.
         """

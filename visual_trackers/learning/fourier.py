@@ -63,19 +63,33 @@ def remove_means(maps: Array) -> None:
 
 
 @kernel
-def rival_peak(response: Array, dx: float, dy: float, across: float, down: float) -> tuple[float, float, float]:
-    """Return the shift and height of a cyclic response's maximum that is over `across` or `down` from (dx, dy)."""
+def separate_peaks(response: Array, count: int, across: float, down: float) -> Array:
+    """Return (dx, dy) of up to `count` local maxima of a cyclic response, highest first, to a fraction of a cell.
+
+    Each is over `across` or `down` from every higher one.
+    """
     rows, columns = response.shape
-    apart = np.empty(columns, np.bool_)
-    for column in range(columns):
-        apart[column] = abs((column - dx + columns / 2) % columns - columns / 2) > min(across, columns / 2 - 1)
-    x, y, top = 0, 0, np.float32(-1e9)
+    maxima, found = np.empty((response.size, 3), np.float32), 0
     for row in range(rows):
-        far = abs((row - dy + rows / 2) % rows - rows / 2) > down
-        for column in range(columns):
-            if response[row, column] > top and (far or apart[column]):
-                x, y, top = column, row, response[row, column]
-    return float(x - columns * (2 * x >= columns)), float(y - rows * (2 * y >= rows)), float(top)
+        above, here, below = response[row - 1], response[row], response[row + 1 - rows]
+        for x in range(columns):
+            if here[x] >= max(max(here[x - 1], here[x + 1 - columns]), max(above[x], below[x])):
+                maxima[found, 0], maxima[found, 1], maxima[found, 2] = x, row, here[x]
+                found += 1
+    peaks = np.zeros((count, 2))
+    for index in range(count):
+        best = maxima[:found, 2].argmax() if found else 0
+        if not found or maxima[best, 2] < -1e8:
+            return peaks[: max(index, 1)]
+        x, y, top = int(maxima[best, 0]), int(maxima[best, 1]), float(maxima[best, 2])
+        dx = vertex(float(response[y, x - 1]), top, float(response[y, x + 1 - columns]))[0]
+        dy = vertex(float(response[y - 1, x]), top, float(response[y + 1 - rows, x]))[0]
+        peaks[index, 0], peaks[index, 1] = dx + x - columns * (2 * x >= columns), dy + y - rows * (2 * y >= rows)
+        for other in range(found):
+            gap_x, gap_y = abs(maxima[other, 0] - x), abs(maxima[other, 1] - y)
+            if min(gap_x, columns - gap_x) <= across and min(gap_y, rows - gap_y) <= down:
+                maxima[other, 2] = -1e9
+    return peaks
 
 
 @kernel

@@ -49,6 +49,7 @@ _DEPTHS = {'16uc1': ('u2', 0.001), 'mono16': ('u2', 0.001), '32fc1': ('f4', 1.0)
 _RANGE_SAMPLES_A_SIDE = 96
 _RANGE_RATE = 0.2
 _PRIME_STRIDE = 1009
+_NARROWED_WIDTH = 240
 
 
 class ImageDecoder:
@@ -105,7 +106,11 @@ class ImageDecoder:
             region = narrow(region) if narrow else region
             return (region if conversion is None else cv2.cvtColor(region, conversion)), left, top
 
-        return Frame(width, height, channels if conversion is None else 3, read, nbytes)
+        green = _brightness_plane(pixels, conversion)
+        if narrow:
+            step = max(width // _NARROWED_WIDTH, 1)
+            green = narrow(green[::step, ::step])
+        return Frame(width, height, channels if conversion is None else 3, read, nbytes, green)
 
     def _narrowing(self, pixels: Array) -> Callable[[Array], Array]:
         """Return the map from the range in use to 8 bits. It moves slowly, so brightness does not flicker."""
@@ -126,6 +131,15 @@ class ImageDecoder:
             return np.asarray(cv2.addWeighted(native, gain, native, 0, -black * gain, dtype=cv2.CV_8U))
 
         return narrow
+
+
+def _brightness_plane(pixels: Array, conversion: int | None) -> Array:
+    """Return a view of the green or the luma, which shows the camera's motion without converting the whole image."""
+    if pixels.shape[2] > 1:
+        return pixels[:, :, int(conversion != cv2.COLOR_YUV2BGR_YUY2)]
+    if conversion is None or min(pixels.shape[:2]) < 2:
+        return pixels[:, :, 0]
+    return pixels[::2, int(conversion in (cv2.COLOR_BayerBG2BGR, cv2.COLOR_BayerRG2BGR)) :: 2, 0]
 
 
 def pixel_view(message: Any, kind: str, channels: int, rows: int | None = None) -> Array:
@@ -166,7 +180,7 @@ def _two_plane_frame(message: Any, conversion: int | None) -> Frame:
         region = np.concatenate([luma[top:bottom, left:right], chroma[top // 2 : bottom // 2, left:right]])
         return cv2.cvtColor(region, conversion), left, top
 
-    return Frame(width, height, 3, read, len(message.data))
+    return Frame(width, height, 3, read, len(message.data), luma)
 
 
 def _whole_blocks(left: int, top: int, right: int, bottom: int) -> tuple[int, int, int, int]:

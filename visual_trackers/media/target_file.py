@@ -31,6 +31,13 @@ def load_target(path: str | Path, only: str | None = None) -> tuple[CheckedTrack
     with read_model(Path(path).expanduser(), _KIND) as (header, archive):
         if only not in (None, header['tracker']):
             raise FileError(f'it was learned by {header["tracker"]}, not by {only}')
-        tracker = create_tracker(header['tracker'], **header['parameters'])
+        tracker = create_tracker(header['tracker'], **_migrated(header['tracker'], header['parameters']))
         tracker.load_state_dict(archive)
         return tracker, str(header['label'])
+
+
+def _migrated(name: str, parameters: dict[str, Any]) -> dict[str, Any]:
+    """Drop `fusion`'s thresholds from a file that predates `weights`: they are on another scale of evidence."""
+    if name != 'fusion' or 'weights' in parameters:
+        return parameters
+    return {key: value for key, value in dict(parameters).items() if not key.endswith('_threshold')}

@@ -20,6 +20,7 @@ from visual_trackers.core.errors import InputError
 from visual_trackers.core.estimate import State
 from visual_trackers.core.frame import Frame
 from visual_trackers.core.limits import MAX_TARGETS
+from visual_trackers.core.observation import Observation
 from visual_trackers.core.parameters import parameter
 from visual_trackers.core.target import Target
 from visual_trackers.core.timeline import Timeline
@@ -32,7 +33,8 @@ from visual_trackers.ros.lifecycle.process import run_nodes
 from visual_trackers.ros.topics.camera import Camera, CameraSettings
 from visual_trackers.ros.topics.conversion import diagnostic_status, image_message, learning_values
 from visual_trackers.ros.topics.history import FrameHistory, Kept
-from visual_trackers.trackers import DEFAULT_TRACKER, TRACKER_NAMES, config_type, create_tracker, warm_up
+from visual_trackers.trackers import DEFAULT_TRACKER, TRACKER_NAMES, config_type, warm_up
+from visual_trackers.trackers.multi import MultiTracker
 from visual_trackers.viz.overlay import canvas, draw_estimate
 
 _LONGEST_LABEL = 256
@@ -57,14 +59,16 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         with _warmed_early(node_name, node_options) as method:
             super().__init__(node_name, groups, **node_options)
         self._warmed = {method}
-        self._targets: dict[int, Target[Any]] = {}
         self._last_id = self._chosen_id = 0
         self._run = secrets.randbits(63)
 
     def configure(self) -> None:
         """Compile the kernels, and create the outputs and services."""
         method = self.settings.tracker
-        self._config = self.node_parameters.read(f'{method}.')
+        trackers = MultiTracker(method, **dataclasses.asdict(self.node_parameters.read(f'{method}.')))
+        trackers.last_id = self._last_id
+        self._trackers, self._targets = trackers, trackers.targets
+        self.on_release(lambda: setattr(self, '_last_id', trackers.last_id))
         self._initial_box = parse_box(self.settings.initial_box) if self.settings.initial_box else None
         self._seed_pending = True
         self._timeline = Timeline()
@@ -92,9 +96,9 @@ class TrackerNode(ManagedNode[TrackerSettings]):
     def apply_live_parameters(self) -> None:
         """Pass changed parameters on to the running trackers."""
         super().apply_live_parameters()
-        self._config = self.node_parameters.read(f'{self.settings.tracker}.')
+        self._trackers.config = self.node_parameters.read(f'{self.settings.tracker}.')
         for target in self._targets.values():
-            target.tracker.retune(self._config)
+            target.tracker.retune(self._trackers.config)
 
     def _process(self, message: Any) -> None:
         header, frame = message.header, self._decoder.decode(message)
@@ -110,10 +114,9 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         settings = self.settings
         if not repeated:
             self._history.add(Kept(stamp, moment.time, frame), settings.history_seconds, settings.history_megabytes)
-        for target in self._targets.values():
-            # A repeated frame has nothing to teach, but a search can go on in it.
-            if not repeated or target.estimate.state is State.LOST:
-                self.survive(target.follow, moment.time, frame)
+        # A repeated frame has nothing to teach, but a search can go on in it.
+        due = [one for one in self._targets.values() if not repeated or one.estimate.state is State.LOST]
+        self.survive(self._trackers.follow, due, Observation(frame, moment.time / 1e9), moment.time)
         if self._seed_pending and self._initial_box:
             self._seed_pending = False
             self.survive(self._add_target, self._initial_box, 0, '', False)
@@ -146,33 +149,24 @@ class TrackerNode(ManagedNode[TrackerSettings]):
 
     def _add_target(self, box: Box, stamp: int, label: str, keep_others: bool, automatic: bool = False) -> int:
         first, *later = self._history.since(stamp)
-        method = self.settings.tracker
-        target = Target(create_tracker(method, **dataclasses.asdict(self._config)), method, label=label)
+        target = self._trackers.new_target(label)
         target.start(first.time, first.frame, box)
         for missed in later:
             target.follow(missed.time, missed.frame)
         return self._adopt(target, keep_others, automatic)
 
     def _adopt(self, target: Target[Any], keep_others: bool, automatic: bool = False) -> int:
-        if keep_others and len(self._targets) >= MAX_TARGETS:
-            raise InputError(f'the limit of {MAX_TARGETS} targets is reached: clear one first')
         if len(target.label) > _LONGEST_LABEL:
             raise InputError(f'the label is longer than {_LONGEST_LABEL} characters')
         if not keep_others:
             self._targets.clear()
-        target.id = self._last_id = self._last_id + 1
-        if not (self._targets or automatic):
+        self._trackers.adopt(target)
+        if len(self._targets) == 1 and not automatic:
             self._chosen_id = target.id
-        self._targets[target.id] = target
         return target.id
 
-    def _target(self, identity: int) -> Target[Any]:
-        if identity not in self._targets:
-            raise InputError(f'there is no target {identity}; the targets are {list(self._targets)}')
-        return self._targets[identity]
-
     def _save_target(self, request: Any, response: Any) -> str:
-        target = self._target(request.id or max(self._targets, default=0))
+        target = self._trackers.target(request.id or max(self._targets, default=0))
         save_target(target.tracker, path := check_remote_path(request.path), target.label)
         return f'saved target {target.id} to {path}'
 
@@ -182,9 +176,9 @@ class TrackerNode(ManagedNode[TrackerSettings]):
         return f'searching for target {response.id}'
 
     def _clear_target(self, request: Any, response: Any) -> str:
-        cleared = [self._target(request.id).id] if request.id else list(self._targets)
+        cleared = [request.id] if request.id else list(self._targets)
         for identity in cleared:
-            del self._targets[identity]
+            self._trackers.remove(identity)
         return f'cleared {len(cleared)} target(s)'
 
     def _status_of(self, target: Target[Any]) -> DiagnosticStatus:

@@ -1,4 +1,4 @@
-"""The search window that all views look at."""
+"""The search window that the response maps cover."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from visual_trackers.core.box import Box
 from visual_trackers.core.frame import Array, Frame
+from visual_trackers.features.colour import cell_means
 from visual_trackers.features.hog import CELL
 from visual_trackers.features.patches import sample_patch
 from visual_trackers.learning.fourier import cyclic_offsets, fast_length
@@ -43,15 +44,26 @@ class Layout(NamedTuple):
 
 
 class Window:
-    """The BGR `patch` round a box. In a `sweeping` window, the centre is no likelier than the rest."""
+    """The BGR `patch` round a box, and its `colours` at half the resolution.
+
+    In a `sweeping` window, the centre is no likelier than the rest.
+    """
 
     def __init__(self, frame: Frame, box: Box, layout: Layout, sweeping: bool = False) -> None:
         self.sweeping = sweeping
         self.box = box
         self._layout = layout
-        region = box.scaled(layout.columns / layout.width, layout.rows / layout.height)
+        self.region = region = box.scaled(layout.columns / layout.width, layout.rows / layout.height)
         self.patch = sample_patch(frame, region, np.empty((3, layout.rows * CELL, layout.columns * CELL), np.float32))
+        self.colours = cell_means(self.patch, CELL // 2)
 
     def box_at(self, dx: float, dy: float) -> Box:
         """Return the box at a shift of the response."""
         return self.box.moved(dx * self.box.width / self._layout.width, dy * self.box.height / self._layout.height)
+
+
+class Response(NamedTuple):
+    """A float32 score for each cyclic shift of a window, about 1 on the target, and the features behind it."""
+
+    scores: Array
+    features: tuple[Array, ...]

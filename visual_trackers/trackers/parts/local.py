@@ -15,9 +15,10 @@ from visual_trackers.core.parameters import parameter
 from visual_trackers.core.tracker import Track, TrackerConfig
 from visual_trackers.trackers.parts.geometry import BoxBounds
 from visual_trackers.trackers.parts.likeness import Likeness
+from visual_trackers.trackers.parts.presence import Presence
 from visual_trackers.trackers.parts.sweep import Sweep
 
-_DOUBTS_BEFORE_LOSS = 3
+_WEAK_FRAMES_TO_LOSS = 3
 _FAR_MATCH_WEIGHT = 0.85
 _USUAL_SCORE_RATES = {State.TRACKING: 0.11, State.UNCERTAIN: 0.012}
 
@@ -49,7 +50,7 @@ class LocalTrack(Track[LocalConfigT]):
         self._bounds = BoxBounds(frame, box)
         self._usual_score = 0.0
         self._sweep: Sweep | None = None
-        self._doubts = 0
+        self._presence = Presence(_WEAK_FRAMES_TO_LOSS)
         self._likeness = Likeness(frame, box) if self.likeness_power else None
         self._last_credible = box
 
@@ -82,14 +83,18 @@ class LocalTrack(Track[LocalConfigT]):
             box, score = self._match(frame, self._bounds.confine(box))
             score *= _FAR_MATCH_WEIGHT
         share = max(score / max(self._usual_score, 1e-6), 0.0)
-        state = self._judge(share)
+        state = self._presence.step(
+            weak=share < config.lost_threshold,
+            learnable=share >= config.learn_threshold,
+            matched=share >= config.found_threshold,
+        )
         if state is State.LOST:
             self.box = self._last_credible
             self._sweep = self._sweep or Sweep((frame.width, frame.height), self.box)
         else:
             self._sweep = None
             self.box = self._bounds.confine(self.refine(frame, box) if state is State.TRACKING else box)
-            self._last_credible = self._last_credible if self._doubts else self.box
+            self._last_credible = self._last_credible if self._presence.weak_frames else self.box
             self._usual_score += _USUAL_SCORE_RATES[state] * (score - self._usual_score)
         if state is State.TRACKING:
             self.learn(frame, self.box)
@@ -105,12 +110,3 @@ class LocalTrack(Track[LocalConfigT]):
         if self._bounds.has_left(box):
             return box, 0.0
         return box, score * self._likeness.measure(frame, box) ** self.likeness_power if self._likeness else score
-
-    def _judge(self, share: float) -> State:
-        config = self.config
-        if self._sweep and share < config.found_threshold:
-            return State.LOST
-        self._doubts = self._doubts + 1 if share < config.lost_threshold else 0
-        if self._doubts:
-            return State.LOST if self._doubts >= _DOUBTS_BEFORE_LOSS else State.UNCERTAIN
-        return State.TRACKING if share >= config.learn_threshold else State.UNCERTAIN

@@ -36,6 +36,8 @@ class SlidingTrack(LocalTrack[SlidingConfigT]):
 
     likeness_power = 0.7
 
+    uses_blas = True
+
     def __init__(self, config: SlidingConfigT, frame: Frame, box: Box) -> None:
         super().__init__(config, frame, box)
         self.grid = CandidateGrid(box, config.search_radius)

@@ -44,7 +44,7 @@ class Validation:
     def approve(
         self, frame: Frame, box: Box, relative: float, conservative: float, samples: Callable[[], TrainingSet]
     ) -> list[TrainingSet]:
-        """Extend the trajectory by a box of these similarities, and return the training sets that may now be learned."""
+        """Extend the trajectory by a box of these similarities, and return what may now be learned."""
         if self._rule == 'first_patch':
             self.valid = bool(thumbnail(frame, box) @ self.first_patch > _FIRST_PATCH_CORRELATION)
             self._waiting.append(samples())

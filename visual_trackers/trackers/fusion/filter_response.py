@@ -1,4 +1,6 @@
-"""The view that knows the target's layout: a confined correlation filter, and filters for scale and aspect."""
+"""The response that knows the target's layout: a regularised DCF, and filters for scale and aspect."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +11,7 @@ from visual_trackers.features.cells import DEPTH, describe_cells
 from visual_trackers.learning.dcf import Label, RegularisedDcf
 from visual_trackers.learning.fourier import cosine_window, empty_spectrum, remove_means, transform
 from visual_trackers.trackers.fusion.config import FusionConfig
-from visual_trackers.trackers.fusion.view import Opinion
-from visual_trackers.trackers.fusion.window import Layout, Window
+from visual_trackers.trackers.fusion.window import Layout, Response, Window
 from visual_trackers.trackers.parts.size_filter import SizeFilter
 
 # The filter. Its support fades between two distances from the centre, in half sizes of the target.
@@ -18,14 +19,14 @@ _TAPER_POWER = 0.75
 _SUPPORT_START = 1.0
 _SUPPORT_FADE = 0.78
 _LABEL_WIDTH = 0.099
-_INERTIA = 7.6
+_TEMPORAL_WEIGHT = 7.6
 _DECAY = 0.37
 _FIRST_ROUNDS = 12
-_FIRST_INERTIA = 0.68
+_FIRST_TEMPORAL_WEIGHT = 0.68
 _FIRST_DECAY = 3.1
-_REHEARSAL_INERTIA = 1.8
-_REHEARSAL_GAP = 9
-_FIRST_REHEARSAL_SHARE = 0.18
+_REPLAY_TEMPORAL_WEIGHT = 1.8
+_REPLAY_GAP = 9
+_FIRST_REPLAY_SHARE = 0.18
 # The size.
 _SCALE_STEP = 1.2
 _SCALE_GAIN = 1.2
@@ -33,16 +34,19 @@ _SCALE_RATE = 0.044
 _ASPECT_STEP = 1.05
 _ASPECT_RATE = 0.017
 _ASPECT_RETURN = 0.004
-# The evidence.
 _USUAL_PEAK_RATE = 0.05
-_PEAK_SUPPORT = 4.1
-_RELATIVE_PEAK_SUPPORT = 3.2
 
 
-class ShapeView:
-    """Each lesson is followed by a rehearsal of an earlier one, so that the filter keeps what it knew."""
+class Checkpoint(NamedTuple):
+    """The filter at some time, its usual peak, and the samples that it replayed."""
 
-    weight = 1.0
+    spectrum: Array
+    usual_peak: float
+    past: list[tuple[Array, Label]]
+
+
+class FilterResponse:
+    """Each training sample is followed by a replay of an earlier one, so that the filter keeps what it knew."""
 
     def __init__(self, config: FusionConfig, layout: Layout, frame: Frame, window: Window) -> None:
         self._config = config
@@ -51,30 +55,42 @@ class ShapeView:
         self._filter = RegularisedDcf(DEPTH, _outside(layout))
         self._deviation = max(_LABEL_WIDTH * layout.side, 0.5)
         self._random = np.random.default_rng(config.seed)
-        self._lessons = 0
+        self._samples = 0
         self._usual_peak = 0.6
-        self._past = [(self.respond(window).workings[0], Label(0.0, 0.0, self._deviation))]
+        self._past = [(self.respond(window).features[0], Label(0.0, 0.0, self._deviation))]
         for _ in range(_FIRST_ROUNDS):
             self._filter.confine(DEPTH, _FIRST_DECAY)
-            self._rehearse(0, _FIRST_INERTIA)
+            self._replay(0, _FIRST_TEMPORAL_WEIGHT)
         self._scale = SizeFilter(frame, window.box, _SCALE_STEP)
         self._aspect = SizeFilter(frame, window.box, _ASPECT_STEP, (1, -1))
         self._first_aspect = window.box.width / window.box.height
 
-    def respond(self, window: Window) -> Opinion:
+    def respond(self, window: Window) -> Response:
         """Correlate the filter with the window."""
         maps = describe_cells(window.patch)
         remove_means(maps)
         sample = empty_spectrum(*maps.shape)
         transform(maps, self._tapers[window.sweeping], sample)
-        return Opinion(self._filter.respond(sample), (sample,))
+        return Response(self._filter.respond(sample), (sample,))
 
-    def support(self, opinion: Opinion, dx: float, dy: float) -> float:
-        """Weigh the response's height, also beside its usual one."""
-        peak = _height(opinion, dx, dy)
-        return _PEAK_SUPPORT * min(peak, 0.8) + _RELATIVE_PEAK_SUPPORT * min(peak / self._usual_peak, 1.2)
+    def respond_as(self, checkpoint: Checkpoint, response: Response) -> Array:
+        """Return the scores that an earlier filter gives the same window."""
+        return self._filter.respond(response.features[0], checkpoint.spectrum)
 
-    def adjust(self, frame: Frame, opinion: Opinion, dx: float, dy: float, box: Box) -> Box:
+    def cues(self, response: Response, dx: float, dy: float) -> tuple[float, float]:
+        """Return the response's height, and its ratio to the usual one."""
+        peak = _height(response, dx, dy)
+        return min(peak, 1.0), min(peak / self._usual_peak, 1.3)
+
+    def checkpoint(self) -> Checkpoint:
+        """Return what `restore` needs to undo later learning."""
+        return Checkpoint(self._filter.spectrum.copy(), self._usual_peak, self._past.copy())
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        """Forget what was learned since a checkpoint."""
+        self._filter.spectrum[:], self._usual_peak, self._past = checkpoint[0], checkpoint[1], checkpoint[2].copy()
+
+    def adjust(self, frame: Frame, box: Box) -> Box:
         """Estimate scale, then aspect, which is drawn slowly back to the first one."""
         box = self._scale.resize(frame, box, _SCALE_RATE, _SCALE_GAIN)
         if self._config.aspect_gain:
@@ -82,22 +98,22 @@ class ShapeView:
         stretch = (self._first_aspect * box.height / box.width) ** _ASPECT_RETURN
         return box.scaled(stretch, 1 / stretch)
 
-    def learn(self, opinion: Opinion, dx: float, dy: float, others: Array) -> None:
-        """Fit the window that found the target, with more weight on mistakes that the other views share."""
-        (sample,), label, past = opinion.workings, Label(dx, dy, self._deviation), self._past
-        self._usual_peak += _USUAL_PEAK_RATE * (max(_height(opinion, dx, dy), 0.1) - self._usual_peak)
-        self._filter.fit(sample, opinion.votes, label, _INERTIA, others, self._config.co_teaching)
+    def learn(self, response: Response, dx: float, dy: float, others: Array) -> None:
+        """Fit the window that found the target, with more weight on mistakes that colour shares."""
+        (sample,), label, past = response.features, Label(dx, dy, self._deviation), self._past
+        self._usual_peak += _USUAL_PEAK_RATE * (max(_height(response, dx, dy), 0.1) - self._usual_peak)
+        self._filter.fit(sample, response.scores, label, _TEMPORAL_WEIGHT, others, self._config.co_teaching)
         self._filter.confine(DEPTH // 3, _DECAY)
-        self._lessons += 1
+        self._samples += 1
         if self._config.rehearsals:
             first, which, replaced = self._random.random(3).tolist()
-            self._rehearse(0 if first < _FIRST_REHEARSAL_SHARE else int(which * len(past)), _REHEARSAL_INERTIA)
-            if self._lessons % _REHEARSAL_GAP == 0:
+            self._replay(0 if first < _FIRST_REPLAY_SHARE else int(which * len(past)), _REPLAY_TEMPORAL_WEIGHT)
+            if self._samples % _REPLAY_GAP == 0:
                 slot = len(past) if len(past) <= self._config.rehearsals else 1 + int(replaced * (len(past) - 1))
                 past[slot : slot + 1] = [(sample, label)]
 
     def state_dict(self) -> dict[str, Array]:
-        """Return the filters and the windows that are rehearsed."""
+        """Return the filters and the windows that are replayed."""
         return {
             'filter': self._filter.spectrum,
             'usual_peak': np.array(self._usual_peak),
@@ -119,14 +135,14 @@ class ShapeView:
         self._scale.load_state_dict(archive, 'scale')
         self._aspect.load_state_dict(archive, 'aspect')
 
-    def _rehearse(self, index: int, temporal_weight: float) -> None:
+    def _replay(self, index: int, temporal_weight: float) -> None:
         sample, label = self._past[index]
         response = self._filter.respond(sample)
         self._filter.fit(sample, response, label, temporal_weight, response, 0.0)
 
 
-def _height(opinion: Opinion, dx: float, dy: float) -> float:
-    return max(opinion.votes.item(round(dy), round(dx)), 0.0)
+def _height(response: Response, dx: float, dy: float) -> float:
+    return max(response.scores.item(round(dy), round(dx)), 0.0)
 
 
 def _outside(layout: Layout) -> Array:

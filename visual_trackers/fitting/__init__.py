@@ -1,0 +1,1 @@
+"""Fitting the weights of `fusion` to labelled footage."""
