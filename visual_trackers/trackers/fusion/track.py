@@ -36,7 +36,7 @@ from visual_trackers.trackers.parts.presence import Presence
 _SEARCH_BELOW = 1.0
 _SURE_ABOVE = 3.0
 _FOLLOW_ABOVE = -3.0  # While lost, the search box stays on a candidate this good.
-_STRANGE_SCENE = 2.5  # Footage has too few cuts and kidnappings to fit this by.
+_STRANGE_SCENE = 4.0  # Footage has too few cuts and kidnappings to fit this by.
 _MOST_CARRIED = 4.0
 _CARRIED_SHARE = 0.4
 # Frames.
