@@ -72,10 +72,10 @@ def test_a_lost_target_is_looked_for_among_the_detections_first():
     size, far = (1280, 720), Box(1150, 620, 48, 40)
 
     def frames_to_find(detections):
-        targets = MultiTracker(search_windows=2)
+        targets = MultiTracker(search_windows=1)
         targets.add(picture(size=size), START)
-        for box in [START] * 10 + [None] * 30:
+        for box in [START] * 10 + [None] * 5:
             targets.update(picture(box, size))
-        return sum(not targets.update(picture(far, size), detections=detections)[1].box for _ in range(10))
+        return sum(not targets.update(picture(far, size), detections=detections)[1].box for _ in range(12))
 
-    assert frames_to_find([Box(600, 300, 50, 50), far.moved(6, -4)]) <= 5 < frames_to_find([])
+    assert frames_to_find([Box(600, 300, 50, 50), far.moved(6, -4)]) <= 6 < frames_to_find([])

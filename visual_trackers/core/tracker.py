@@ -169,6 +169,7 @@ def _best_framing(track: Track[ConfigT], frame: Frame, possible: list[Framing]) 
 
     def confidence(framing: Framing) -> float:
         estimate = copy.deepcopy(track).update(framing.view(frame))
-        return estimate.confidence if estimate.box else 0.0
+        # A confidence near 1 hardly tells the right shape from a wrong one, but the evidence behind it does.
+        return estimate.learning.details.get('evidence', estimate.confidence) if estimate.box else -math.inf
 
     return max(possible, key=confidence) if len(possible) > 1 else possible[0]

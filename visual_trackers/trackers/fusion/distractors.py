@@ -18,6 +18,7 @@ _VELOCITY_RATE = 0.3
 _COASTING = 0.95
 # A sighting continues a track above this overlap, and this correlation of descriptors.
 _LEAST_OVERLAP, _LEAST_CORRELATION = 0.25, 0.35
+_SURE_OVERLAP, _SURE_CORRELATION, _SURE_SIGHTINGS = 0.5, 0.75, 4
 
 
 class Sighting(NamedTuple):
@@ -29,12 +30,16 @@ class Sighting(NamedTuple):
 
 
 class Distractor(NamedTuple):
-    """Its last sighting moved on to now, its velocity in pixels a frame, and the frames since it was seen."""
+    """Its last sighting moved on to now, its velocity in pixels a frame, and the frames since it was seen.
+
+    Of its `sightings`, `beside` counts those on which the target was surely seen too.
+    """
 
     seen: Sighting
     velocity: tuple[float, float] = (0.0, 0.0)
     unseen: int = 0
     sightings: int = 1
+    beside: int = 1
 
 
 def predict(tracks: Iterable[Distractor], dx: float, dy: float, steps: int) -> list[Distractor]:
@@ -44,9 +49,9 @@ def predict(tracks: Iterable[Distractor], dx: float, dy: float, steps: int) -> l
             Sighting(box.moved(dx + vx * steps, dy + vy * steps), descriptor, signature),
             (vx * _COASTING, vy * _COASTING) if unseen else (vx, vy),
             unseen + 1,
-            sightings,
+            *counts,
         )
-        for (box, descriptor, signature), (vx, vy), unseen, sightings in tracks
+        for (box, descriptor, signature), (vx, vy), unseen, *counts in tracks
         if unseen < _PATIENCE
     ]
 
@@ -62,6 +67,12 @@ def nearest(tracks: list[Distractor], candidate: Sighting) -> tuple[int, float, 
     return best
 
 
+def is_taken(tracks: list[Distractor], candidate: Sighting) -> bool:
+    """Say whether a candidate is beyond doubt one that has been seen beside the target."""
+    index, overlap, correlation = nearest(tracks, candidate)
+    return overlap > _SURE_OVERLAP and correlation > _SURE_CORRELATION and tracks[index].beside >= _SURE_SIGHTINGS
+
+
 def cues(tracks: list[Distractor], candidate: Sighting, recent: float, signature: Array) -> tuple[float, ...]:
     """Return the cues from `distractor` to `neighbour_colours`, given the target's correlation and signature.
 
@@ -69,7 +80,7 @@ def cues(tracks: list[Distractor], candidate: Sighting, recent: float, signature
     """
     strongest, here, shape, colours = 0.0, (0.0, 0.0, 0.0), -1.0, -3.0
     own = math.log(max(1 - float(candidate.signature @ signature), 0) + 0.01)
-    for (box, descriptor, other), _, _, sightings in tracks:
+    for (box, descriptor, other), _, _, sightings, _ in tracks:
         correlation = float(candidate.descriptor @ descriptor)
         nearer = own - math.log(max(1 - float(candidate.signature @ other), 0) + 0.01)
         shape, colours = max(shape, correlation - recent), max(colours, nearer)
@@ -82,7 +93,7 @@ def cues(tracks: list[Distractor], candidate: Sighting, recent: float, signature
 def crossing(tracks: list[Distractor], target: Box, descriptor: Array) -> float:
     """Return how much a moving look-alike touches the target, from 0 to 1."""
     reach, most = target.scaled(1.6, 1.2), 0.0
-    for (box, other, _), velocity, _, sightings in tracks:
+    for (box, other, _), velocity, _, sightings, _ in tracks:
         if sightings > 1 and (shared := reach.intersection(box)):
             moving = min(math.hypot(*velocity) / (0.02 * target.width), 1)
             most = max(most, min(2 * shared / box.side**2, 1) * moving * max(float(descriptor @ other) + 0.2, 0))
@@ -94,10 +105,12 @@ def update(tracks: list[Distractor], sightings: Iterable[Sighting], target_seen:
     for sighting in sightings:
         index, overlap, correlation = nearest(tracks, sighting)
         if overlap > _LEAST_OVERLAP and correlation > _LEAST_CORRELATION:
-            old, (vx, vy), unseen, count = tracks[index]
+            old, (vx, vy), unseen, count, beside = tracks[index]
             if unseen:
                 (x, y), (old_x, old_y), gain = sighting.box.centre, old.box.centre, _VELOCITY_RATE / unseen
-                tracks[index] = Distractor(sighting, (vx + gain * (x - old_x), vy + gain * (y - old_y)), 0, count + 1)
+                tracks[index] = Distractor(
+                    sighting, (vx + gain * (x - old_x), vy + gain * (y - old_y)), 0, count + 1, beside + target_seen
+                )
         elif target_seen:
             tracks.append(Distractor(sighting))
     if len(tracks) > _MOST_TRACKS:

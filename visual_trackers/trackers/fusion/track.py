@@ -37,6 +37,7 @@ _SEARCH_BELOW = 1.0
 _SURE_ABOVE = 3.0
 _FOLLOW_ABOVE = -3.0  # While lost, the search box stays on a candidate this good.
 _STRANGE_SCENE = 4.0  # Footage has too few cuts and kidnappings to fit this by.
+_IMPOSSIBLE = -20.0
 _MOST_CARRIED = 4.0
 _CARRIED_SHARE = 0.4
 # Frames.
@@ -116,7 +117,7 @@ class FusionTrack(Track[FusionConfig]):
     ) -> Estimate:
         """Decide whether the best candidate is the target, and if so learn from it. `others` are other targets."""
         config, presence, frame = self.config, self._presence, observation.frame
-        best, evidence = self._associate(candidates, others)
+        best, evidence = self._associate(prediction, candidates, others)
         was_lost = prediction.frames_lost
         evidence -= _STRANGE_SCENE * prediction.scene.strange
         self._belief = min(evidence + (0 if was_lost else _CARRIED_SHARE * self._belief), _MOST_CARRIED)
@@ -181,7 +182,9 @@ class FusionTrack(Track[FusionConfig]):
         places = search.among(observation.detections, expected, count)
         return places + [search.next_place() for _ in range(count - len(places))]
 
-    def _associate(self, candidates: list[Candidate], others: Sequence[Box]) -> tuple[Candidate, float]:
+    def _associate(
+        self, prediction: Prediction, candidates: list[Candidate], others: Sequence[Box]
+    ) -> tuple[Candidate, float]:
         """Return the best free candidate, and its odds against all else: nobody, or another candidate."""
         free = [
             one
@@ -189,11 +192,16 @@ class FusionTrack(Track[FusionConfig]):
             if not one.peak.swept
             and not self._short_term.bounds.has_left(one.peak.box)
             and all(one.peak.box.iou(other) <= SAME_OBJECT_IOU for other in others)
+            # Where the two coincide, only the cues can tell which is in front.
+            and not (
+                one.peak.box.iou(prediction.motion.expected) < _APART_IOU
+                and distractors.is_taken(prediction.distractors, one.sighting)
+            )
         ]
         if not free:
-            return candidates[0], -20.0
+            return candidates[0], _IMPOSSIBLE
         best = free[0]
-        rival = next((one.evidence for one in free[1:] if one.peak.box.iou(best.peak.box) < _APART_IOU), -20.0)
+        rival = next((one.evidence for one in free[1:] if one.peak.box.iou(best.peak.box) < _APART_IOU), _IMPOSSIBLE)
         return best, best.evidence - math.log1p(math.exp(min(rival, 50)))
 
     def _lose(self, prediction: Prediction, best: Candidate, evidence: float) -> None:
