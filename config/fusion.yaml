@@ -30,7 +30,7 @@
       # Evidence below which the target is uncertain, and nothing is learned. (-20 to 20)
       learn_threshold: 0.3
       # Running evidence below which the target is lost. (-20 to 20)
-      lost_threshold: -1.2
+      lost_threshold: -0.8
       # Evidence that a lost target needs, on each frame of its probation. (-20 to 20)
       found_threshold: 0.0
       # Windows searched in each frame while the target is in doubt. (0 to 500)

@@ -57,7 +57,7 @@ def test_the_follower_keeps_a_pan_tilt_camera_on_target_and_stops(rig):
     for _ in range(4):
         look(None)
     assert commands[-1] == Twist()
-    for _ in range(3):
+    for _ in range(7):  # A find is on probation for up to five frames.
         look(target)
     assert commands[-1] != Twist()
     assert rig.wait(lambda: commands[-1] == Twist(), 3)

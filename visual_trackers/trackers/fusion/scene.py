@@ -45,6 +45,11 @@ class Scene(NamedTuple):
         return min(abs(self.thumbnail.light - self.light), 1.0) if self.reference else 0.0
 
     @property
+    def cut(self) -> bool:
+        """Whether the frame has nothing in common with the one before."""
+        return self.camera.continuity < _UNRELATED
+
+    @property
     def strange(self) -> float:
         """From 0 to 1: how surely this is another scene. A camera whose frames never match can tell nothing."""
         telling = (self.usual_continuity - _RECOGNISED) / _RECOGNISED

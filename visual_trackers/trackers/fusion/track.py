@@ -47,6 +47,7 @@ _STORING_GAP = 3
 _LONG_AGO = 1000
 # Similarities of signatures, and overlaps.
 _LOOKALIKE = 0.93
+_UNCHANGED = 0.3
 _APART_IOU = 0.15
 _CROSSING_FADE = 0.9
 _ZOOM_STEPS = (0.87, 1.15, 0.72, 1.38)
@@ -119,7 +120,9 @@ class FusionTrack(Track[FusionConfig]):
         config, presence, frame = self.config, self._presence, observation.frame
         best, evidence = self._associate(prediction, candidates, others)
         was_lost = prediction.frames_lost
-        evidence -= _STRANGE_SCENE * prediction.scene.strange
+        # A flash or a blur looks like a cut too, so a target that still looks like itself gets through one.
+        if was_lost > _BRIEF_LOSS or ((was_lost or prediction.scene.cut) and best.cues[PLACES['recent']] < _UNCHANGED):
+            evidence -= _STRANGE_SCENE * prediction.scene.strange
         self._belief = min(evidence + (0 if was_lost else _CARRIED_SHARE * self._belief), _MOST_CARRIED)
         continues = best.peak.box.iou(prediction.search_box) > _APART_IOU
         if not continues:
