@@ -160,7 +160,7 @@ def test_a_bad_file_names_the_cause(tmp_path, text, cause):
 def test_mutated_files_are_read_or_refused(tmp_path):
     random, read = np.random.default_rng(0), 0
     pieces = ['', ',', ';', '\n', '"', '-', 'e99', 'e999', '\0', ' ', 'nan', '#', '9' * 30, '.', '\t', '٣', 'x']
-    for _ in range(1500):
+    for _ in range(2500):
         characters = list(random.choice([CLEAN, OWN, '1,1,5,5,9,9,1\n2,1,5,5,9,9,1\n']))
         for place in random.integers(len(characters), size=3):
             characters[place] = pieces[random.integers(len(pieces))]
