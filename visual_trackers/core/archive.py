@@ -1,6 +1,7 @@
 """Named arrays read from a file, handed out only in the shape and type that the reader expects."""
 
 from collections.abc import Mapping
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -40,3 +41,13 @@ class Archive:
     def fill(self, name: str, array: Array, bounds: tuple[float, float] = (-1e12, 1e12)) -> None:
         """Overwrite an array with the stored one of the same shape and type."""
         array[...] = self.take(name, array.shape, array.dtype, bounds)
+
+
+class Stored(Protocol):
+    """A part of a model that can be saved and loaded."""
+
+    def state_dict(self) -> dict[str, Array]:
+        """Return what has been learned, as named arrays."""
+
+    def load_state_dict(self, archive: Archive) -> None:
+        """Take over a stored `state_dict`."""

@@ -52,11 +52,19 @@ class Box(NamedTuple):
         """Return the same region in an image resized by these factors."""
         return Box(self.x * across, self.y * down, self.width * across, self.height * down)
 
+    def turned(self, angle: float) -> Box:
+        """Return the upright bounds of the ellipse in this box, once that is turned by an angle in radians."""
+        if not angle:
+            return self
+        cos, sin, (width, height) = math.cos(angle), math.sin(angle), self[2:]
+        return Box.around(*self.centre, math.hypot(width * cos, height * sin), math.hypot(width * sin, height * cos))
+
     def intersection(self, other: Box) -> float:
         """Return the area shared with another box."""
-        width = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
-        height = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
-        return max(width, 0.0) * max(height, 0.0)
+        (x, y, width, height), (left, top, across, down) = self, other
+        if left >= x + width or x >= left + across or top >= y + height or y >= top + down:
+            return 0.0
+        return (min(x + width, left + across) - max(x, left)) * (min(y + height, top + down) - max(y, top))
 
     def iou(self, other: Box) -> float:
         """Return the intersection over union with another box."""

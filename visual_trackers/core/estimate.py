@@ -32,3 +32,11 @@ class Estimate(NamedTuple):
     confidence: float
     state: State
     learning: Learning
+
+    @property
+    def angle(self) -> float:
+        """How far the target has turned since the first box: radians, anticlockwise, from -pi to pi.
+
+        The box stays upright, and bounds the turned target. A method that does not follow turns gives 0.
+        """
+        return self.learning.details.get('angle', 0.0)

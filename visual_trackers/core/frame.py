@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from visual_trackers.core.depth import Depth, checked_depth
 from visual_trackers.core.errors import ImageError
 from visual_trackers.core.limits import MAX_IMAGE_SIDE
 
 Array = NDArray[Any]
 RegionReader = Callable[[int, int, int, int], tuple[Array, int, int]]
+Size = tuple[int, int]
+# Rounded sizes (854x480) and a codec's padding (1920x1088) change the shape by less.
+_ASPECT_TOLERANCE = 0.015
 
 
 class Frame:
@@ -22,11 +25,16 @@ class Frame:
     `read(left, top, right, bottom)` returns C-contiguous pixels that cover at least that region,
     with the column and row at which they start. Boxes refer to `width` and `height`; these differ
     from the stored size only in a frame returned by `seen_as`. `nbytes` is the memory that the frame keeps alive.
-    `green` is a uint8 plane of green or of brightness, at any resolution, where one is cheap to have.
+    `preview` is a uint8 (rows, columns, channels) view in BGR or of brightness, at any resolution, where one is cheap.
+    Patches are sampled `turned` by `angle`, and `lit` by `gains`. `depth` is there if the camera has it.
     """
 
+    angle = 0.0
+    depth: Depth | None = None
+    gains: tuple[float, float, float] | None = None
+
     def __init__(
-        self, width: int, height: int, channels: int, read: RegionReader, nbytes: int = 0, green: Array | None = None
+        self, width: int, height: int, channels: int, read: RegionReader, nbytes: int = 0, preview: Array | None = None
     ) -> None:
         check_image_size(width, height)
         self.width = self.stored_width = width
@@ -34,17 +42,37 @@ class Frame:
         self.channels = channels
         self.read = read
         self.nbytes = nbytes
-        self.green = green
+        self.preview = preview
 
     def seen_as(self, width: int, height: int) -> Frame:
         """Return the same picture in the coordinates of another resolution."""
-        view = copy.copy(self)
-        view.width, view.height = width, height
-        return view
+        return self._view(width=width, height=height)
+
+    def turned(self, angle: float) -> Frame:
+        """Return a view in which each sampled region is turned anticlockwise about its own centre, in radians."""
+        return self if angle == self.angle else self._view(angle=angle)
+
+    def lit(self, gains: tuple[float, float, float]) -> Frame:
+        """Return a view whose sampled blue, green and red are multiplied by gains."""
+        return self._view(gains=gains)
+
+    def with_depth(self, depth: Depth) -> Frame:
+        """Return a view that carries depth, which may have another resolution but not another shape."""
+        if not same_shape(size := depth.window[2:], (self.stored_width, self.stored_height)):
+            raise ImageError(
+                f'depth is {size[0]:g}x{size[1]:g}, another shape than the {self.width}x{self.height} image: '
+                'it must be aligned with that'
+            )
+        return self._view(depth=depth, nbytes=self.nbytes + depth.readings.nbytes)
 
     def to_array(self) -> Array:
         """Return the whole image, which may share memory with its source."""
         return self.read(0, 0, self.stored_width, self.stored_height)[0]
+
+    def _view(self, **changes: Any) -> Frame:
+        view = object.__new__(Frame)
+        view.__dict__.update(self.__dict__, **changes)
+        return view
 
 
 def check_image_size(width: int, height: int) -> None:
@@ -55,8 +83,15 @@ def check_image_size(width: int, height: int) -> None:
         raise ImageError(f'the image is {width}x{height}; the limit is {MAX_IMAGE_SIDE} pixels a side')
 
 
-def as_frame(image: Array | Frame) -> Frame:
-    """Check a caller's image and wrap it, without copying."""
+def same_shape(one: tuple[float, float], other: tuple[float, float]) -> bool:
+    """Say whether two (width, height) pairs have one aspect ratio."""
+    return abs(one[0] * other[1] - one[1] * other[0]) <= _ASPECT_TOLERANCE * one[0] * other[1]
+
+
+def as_frame(image: Array | Frame, depth: Array | None = None) -> Frame:
+    """Check a caller's image and any depth in metres, and wrap them without copying."""
+    if depth is not None:
+        return as_frame(image).with_depth(checked_depth(depth))
     if isinstance(image, Frame):
         return image
     if not isinstance(image, np.ndarray):
@@ -72,5 +107,5 @@ def as_frame(image: Array | Frame) -> Frame:
             return image, 0, 0
         return np.ascontiguousarray(image[top:bottom, left:right]), left, top
 
-    green = image[:, :, shape[2] // 2] if len(shape) == 3 else image
-    return Frame(shape[1], shape[0], shape[2] if len(shape) == 3 else 1, read, image.nbytes, green)
+    preview = image if len(shape) == 3 else image[:, :, None]
+    return Frame(shape[1], shape[0], preview.shape[2], read, image.nbytes, preview)

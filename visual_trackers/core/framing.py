@@ -7,17 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from visual_trackers.core.box import Box
-from visual_trackers.core.frame import Array, Frame
+from visual_trackers.core.frame import Array, Frame, Size, same_shape
 from visual_trackers.core.limits import MAX_IMAGE_SIDE
-
-Size = tuple[int, int]
-# Rounded sizes (854x480) and a codec's padding (1920x1088) change the shape by less.
-_ASPECT_TOLERANCE = 0.015
-
-
-def same_shape(one: tuple[float, float], other: tuple[float, float]) -> bool:
-    """Say whether two (width, height) pairs have one aspect ratio."""
-    return abs(one[0] * other[1] - one[1] * other[0]) <= _ASPECT_TOLERANCE * one[0] * other[1]
 
 
 class Framing(NamedTuple):
@@ -44,7 +35,10 @@ class Framing(NamedTuple):
             pixels, start_x, start_y = frame.read(int(columns[0]), int(rows[0]), columns[-1] + 1, rows[-1] + 1)
             return pixels[rows - start_y].take(columns - start_x, axis=1), left, top
 
-        return Frame(*self.span, frame.channels, read).seen_as(*self.first)
+        view = Frame(*self.span, frame.channels, read).seen_as(*self.first)
+        if frame.depth:
+            view.depth = frame.depth._replace(window=frame.depth.place(Box(x, y, *self.span), self.size))
+        return view
 
     def in_image(self, box: Box) -> Box:
         """Convert a box of the first view to the image's pixels."""

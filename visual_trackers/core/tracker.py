@@ -89,33 +89,39 @@ class CheckedTracker(Generic[ConfigT]):
         self._first = Box(0, 0, 0, 0)
         self._framing: Framing | None = None
 
-    def init(self, image: Array | Frame, box: Iterable[float], stamp: float | None = None) -> None:
+    def init(
+        self, image: Array | Frame, box: Iterable[float], stamp: float | None = None, depth: Array | None = None
+    ) -> None:
         """Start on a new target, forgetting any earlier one."""
-        frame, _ = as_frame(image), checked_stamp(stamp)
+        frame, _ = as_frame(image, depth), checked_stamp(stamp)
         first = checked_box(box, frame.width, frame.height)
         with _threads_for(self._method):
             self._track = self._method(self.config, frame, first)
         self._first, self._size = first, (frame.width, frame.height)
         self._framing = None
 
-    def update(self, image: Array | Frame, stamp: float | None = None) -> Estimate:
+    def update(self, image: Array | Frame, stamp: float | None = None, depth: Array | None = None) -> Estimate:
         """Find the target in the next image. One of another size is taken as the same view, resized or cropped."""
-        return self.propose(Observation(as_frame(image), checked_stamp(stamp))).commit(())
+        return self.propose(Observation(as_frame(image, depth), checked_stamp(stamp))).commit(())
 
     def propose(self, observation: Observation) -> Proposal:
         """Do the first half of `update`, for a caller who shares the image among several trackers."""
         if self._track is None:
             raise InputError('there is no target yet: call init(image, box) before update(image)')
+        with _threads_for(self._method):
+            return self._propose(self._track, observation)
+
+    def _propose(self, track: Track[ConfigT], observation: Observation) -> Proposal:
         frame = observation.frame
         size = (frame.width, frame.height)
         if size == self._size:
-            return self._track.propose(observation)
+            return track.propose(observation)
         if not self._framing or self._framing.size != size:
-            self._framing = _best_framing(self._track, frame, framings(self._size, size))
+            self._framing = _best_framing(track, frame, framings(self._size, size))
         framing = self._framing
         detections = [framing.in_view(box) for box in observation.detections]
         view = observation.once(framing, lambda: Observation(framing.view(frame), observation.stamp, detections))
-        proposal = self._track.propose(view)
+        proposal = track.propose(view)
 
         def commit(others: Sequence[Box]) -> Estimate:
             estimate = proposal.commit([framing.in_view(box) for box in others])
@@ -169,7 +175,7 @@ def _best_framing(track: Track[ConfigT], frame: Frame, possible: list[Framing]) 
 
     def confidence(framing: Framing) -> float:
         estimate = copy.deepcopy(track).update(framing.view(frame))
-        # A confidence near 1 hardly tells the right shape from a wrong one, but the evidence behind it does.
-        return estimate.learning.details.get('evidence', estimate.confidence) if estimate.box else -math.inf
+        # A confidence near 1 hardly tells the right shape from a wrong one, but a filter's response does.
+        return estimate.learning.details.get('response', estimate.confidence) if estimate.box else -math.inf
 
     return max(possible, key=confidence) if len(possible) > 1 else possible[0]
