@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from visual_trackers.features.binary_patterns import _SHAPES, WINDOW, BinaryPatterns
-from visual_trackers.features.box_sums import box_and_rim, edge_moves, shifted_means
+from visual_trackers.features.blobs import blobs
+from visual_trackers.features.box_sums import box_and_rim, shifted_means
 from visual_trackers.features.rectangles import integral_image
 from visual_trackers.trackers.ct import measurement_matrix
 
@@ -36,11 +37,17 @@ def test_binary_patterns_and_variances_match_their_definitions(shape):
             assert leaves[fern, index] == leaf
 
 
-def test_box_sums_find_a_block_and_its_edges():
+def test_box_sums_find_a_block():
     plane = np.zeros((40, 48), np.float32)
     plane[12:24, 26:34] = 1  # 4 by 6 cells, 3 right of the centre and 1 above it.
     sums = integral_image(plane)
     means = shifted_means(sums, 4.0, 6.0)
     assert (np.unravel_index(means.argmax(), means.shape), means.max()) == ((19, 3), pytest.approx(1))
     assert box_and_rim(sums, 3.0, -1.0, 4.0, 6.0) == pytest.approx((1, 0), abs=1e-5)
-    assert edge_moves(sums, 3.0, -1.0, 5.0, 5.0, 0.4, 500.0) == pytest.approx([-0.1, 0.1, -0.1, 0.1], abs=0.01)
+
+
+def test_blobs_come_best_first_at_their_own_size():
+    plane = np.zeros((60, 80), np.float32)
+    plane[10:22, 50:62], plane[40:46, 10:16] = 1, 0.6
+    found = blobs(integral_image(plane), np.array([6.0, 12, 24]), 4)
+    assert found[:2] == pytest.approx(np.array([(56, 16, 12), (13, 43, 6)]), abs=2)

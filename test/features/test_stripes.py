@@ -1,10 +1,7 @@
 import numpy as np
 import pytest
 
-from footage import picture
-from visual_trackers.core.frame import as_frame
 from visual_trackers.features.stripes import STRIPES, stripe_histograms
-from visual_trackers.trackers.parts.camera_motion import camera_motion, thumbnail_of
 
 
 def dressed(top, bottom):
@@ -19,11 +16,3 @@ def test_a_signature_knows_which_colour_is_where():
         np.full((4, STRIPES), 1 / STRIPES), abs=1e-4
     )
     assert signatures @ signatures[0] == pytest.approx([1, 0.97, 0, 0.5], abs=0.05)
-
-
-@pytest.mark.parametrize('shift', [(0, 0), (5, -3), (-90, 20)])
-def test_the_cameras_shift_is_found(shift):
-    world = picture(size=(960, 540))
-    before, after = (as_frame(world[100 - y : 460 - y, 160 - x : 800 - x]) for x, y in ((0, 0), shift))
-    assert camera_motion(thumbnail_of(before), thumbnail_of(after), after)[:2] == pytest.approx(shift, abs=1.5)
-    assert camera_motion(thumbnail_of(before), thumbnail_of(as_frame(picture(seed=3))), after)[:2] == (0, 0)

@@ -5,8 +5,6 @@ import numpy as np
 from visual_trackers.core.frame import Array
 from visual_trackers.core.jit import kernel
 
-_EDGE_STEPS, _EDGE_STEP = 6, 0.05
-
 
 @kernel
 def shifted_means(sums: Array, width: float, height: float) -> Array:
@@ -50,22 +48,3 @@ def box_and_rim(sums: Array, dx: float, dy: float, width: float, height: float) 
     inner = _mass(sums, dx - width / 2, dy - height / 2, dx + width / 2, dy + height / 2)
     outer = _mass(sums, dx - width, dy - height, dx + width, dy + height)
     return inner / (width * height), (outer - inner) / (3 * width * height)
-
-
-@kernel
-def edge_moves(sums: Array, dx: float, dy: float, width: float, height: float, level: float, sharpness: float) -> Array:
-    """Return by what share of the box its left, top, right and bottom should move out to enclose `level` and up."""
-    left, top, right, bottom = dx - width / 2, dy - height / 2, dx + width / 2, dy + height / 2
-    inner, moves = _mass(sums, left, top, right, bottom), np.empty(4)
-    for edge in range(4):
-        total = weights = 0.0
-        for step in range(-_EDGE_STEPS, _EDGE_STEPS + 1):
-            move = _EDGE_STEP * step
-            x, y = move * width, move * height
-            mass = _mass(
-                sums, left - x * (edge == 0), top - y * (edge == 1), right + x * (edge == 2), bottom + y * (edge == 3)
-            )
-            weight = np.exp(min(sharpness * ((mass - inner) / (width * height) - level * move), 50.0))
-            total, weights = total + weight * move, weights + weight
-        moves[edge] = total / weights
-    return moves

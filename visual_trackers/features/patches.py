@@ -15,22 +15,45 @@ def sample_patch(frame: Frame, region: Box, out: Array) -> Array:
     One channel gives grey and three give BGR, whichever the frame holds. Values are 0 to 255,
     and the frame's border is repeated outwards.
     """
+    if frame.angle:
+        return sample_turned(frame, np.array([region], float), np.array([frame.angle]), out)
     pixels, x, y, width, height = _source(frame, region)
     _resample(pixels, frame.channels, x, y, width, height, out, 0, out.shape[1])
-    return out
+    return _lit(frame, out)
 
 
 def sample_boxes(frame: Frame, boxes: Array, out: Array) -> Array:
     """Resample each of the float64 (n, 4) boxes, one below the other, into `out` as for `sample_patch`."""
+    if frame.angle:
+        return sample_turned(frame, boxes, np.full(len(boxes), frame.angle), out)
     pixels, x, y, width, height = _source(frame, Box(*_hull(boxes)))
     _resample_boxes(pixels, frame.channels, x, y, width, height, boxes, out)
-    return out
+    return _lit(frame, out)
+
+
+def sample_turned(frame: Frame, boxes: Array, angles: Array, out: Array) -> Array:
+    """Do as `sample_boxes`, with each box turned anticlockwise about its centre by its own angle."""
+    hull, across, down = (
+        _turned_hull(boxes, angles),
+        frame.stored_width / frame.width,
+        frame.stored_height / frame.height,
+    )
+    pixels, x, y, _, _ = _source(frame, Box(*hull))
+    left, top = round(hull[0] * across - x), round(hull[1] * down - y)
+    _resample_turned(pixels, frame.channels, left, top, across, down, boxes, angles, out)
+    return _lit(frame, out)
 
 
 def sample_zooms(frame: Frame, region: Box, zooms: Array, out: Array) -> Array:
     """Do as `sample_boxes` for the region scaled about its centre by each (across, down) row of `zooms`."""
     x, y, width, height = map(float, region)
     return sample_boxes(frame, _zoomed(x, y, width, height, zooms), out)
+
+
+def _lit(frame: Frame, patch: Array) -> Array:
+    if frame.gains:
+        _multiply(patch, frame.gains)
+    return patch
 
 
 def _source(frame: Frame, region: Box) -> tuple[Array, float, float, float, float]:
@@ -153,3 +176,62 @@ def _resample_boxes(
     for i in range(len(boxes)):
         box_x, box_y = x + (boxes[i, 0] - left) * across, y + (boxes[i, 1] - top) * down
         _resample(lines, channels, box_x, box_y, boxes[i, 2] * across, boxes[i, 3] * down, out, i * rows, rows)
+
+
+@kernel
+def _multiply(patch: Array, gains: tuple[float, float, float]) -> None:
+    for channel in range(len(patch)):
+        plane, gain = patch[channel].reshape(patch[channel].size), np.float32(gains[channel + (len(patch) == 1)])
+        for i in range(len(plane)):
+            plane[i] = min(plane[i] * gain, np.float32(255))
+
+
+@kernel
+def _turned_hull(boxes: Array, angles: Array) -> tuple[float, float, float, float]:
+    upright = np.empty_like(boxes)
+    for i in range(len(boxes)):
+        cos, sin, width, height = abs(math.cos(angles[i])), abs(math.sin(angles[i])), boxes[i, 2], boxes[i, 3]
+        across, down = width * cos + height * sin, width * sin + height * cos
+        upright[i, 0], upright[i, 1] = boxes[i, 0] + (width - across) / 2, boxes[i, 1] + (height - down) / 2
+        upright[i, 2], upright[i, 3] = across, down
+    return _hull(upright)
+
+
+@kernel
+def _resample_turned(
+    lines: Array, channels: int, x: int, y: int, across: float, down: float, boxes: Array, angles: Array, out: Array
+) -> None:
+    """Resample turned boxes, whose point (u, v) is the image's (u * across, v * down). `lines` start at its (x, y).
+
+    Places are reckoned in the whole image, so that they round alike whichever part of it was read.
+    """
+    rows, columns, pitch = out.shape[1] // len(boxes), out.shape[2], lines.shape[1]
+    flat, last_x, last_y = lines.reshape(lines.size), np.float32(pitch // channels - 1), np.float32(len(lines) - 1)
+    taps, shares, zero = np.empty((4, columns), np.uint32), np.empty((2, columns), np.float32), np.float32(0)
+    for index in range(len(boxes)):
+        cos, sin = math.cos(angles[index]), math.sin(angles[index])
+        wide, tall = boxes[index, 2] / columns, boxes[index, 3] / rows
+        step_x, step_y = np.float32(wide * cos * across), np.float32(-wide * sin * down)
+        gap = np.float32(max(1, int(math.sqrt(wide * across * tall * down) / 2 + 0.5)))  # As in `_taps`.
+        lead, share = (gap - np.float32(1)) / np.float32(2), np.float32(1) / gap
+        for row in range(rows):
+            u, v = wide * (0.5 - columns / 2), tall * (row + 0.5 - rows / 2)
+            start_x = np.float32((boxes[index, 0] + boxes[index, 2] / 2 + u * cos + v * sin) * across - 0.5)
+            start_y = np.float32((boxes[index, 1] + boxes[index, 3] / 2 - u * sin + v * cos) * down - 0.5)
+            for i in range(columns):
+                at_x, at_y = start_x + np.float32(i) * step_x, start_y + np.float32(i) * step_y
+                left, top = np.floor(at_x - lead), np.floor(at_y - lead)
+                shares[0, i], shares[1, i] = (at_x - left) * share, (at_y - top) * share
+                left, top = left - np.float32(x), top - np.float32(y)
+                taps[0, i] = np.int32(min(max(left, zero), last_x)) * channels
+                taps[1, i] = np.int32(min(max(left + gap, zero), last_x)) * channels
+                taps[2, i] = np.int32(min(max(top, zero), last_y)) * pitch
+                taps[3, i] = np.int32(min(max(top + gap, zero), last_y)) * pitch
+            for channel in range(len(out)):
+                # Green stands for grey.
+                plane, target = flat[(channel + (len(out) == 1)) * (channels == 3) :], out[channel, index * rows + row]
+                for i in range(columns):
+                    a, b = np.float32(plane[taps[2, i] + taps[0, i]]), np.float32(plane[taps[2, i] + taps[1, i]])
+                    c, d = np.float32(plane[taps[3, i] + taps[0, i]]), np.float32(plane[taps[3, i] + taps[1, i]])
+                    upper, lower = a + shares[0, i] * (b - a), c + shares[0, i] * (d - c)
+                    target[i] = upper + shares[1, i] * (lower - upper)

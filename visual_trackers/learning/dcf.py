@@ -38,6 +38,17 @@ class RegularisedDcf:
         """Return the response to every cyclic shift of a sample, of the filter or of an `earlier` spectrum of it."""
         return _respond(self.spectrum if earlier is None else earlier, sample, self._outside.shape[1])
 
+    def turned(self, directions: int) -> Array:
+        """Return the filter turned anticlockwise by each multiple of 180 / `directions` degrees.
+
+        Its first channels are that many unsigned directions of edges, which such a turn permutes exactly.
+        """
+        return _turned(self.spectrum, self._outside.shape[1], directions)
+
+    def respond_turned(self, sample: Array, turned: Array, added: Array) -> tuple[int, Array]:
+        """Return which of the `turned` filters gives the highest response once a map is `added`, and that response."""
+        return _respond_best(turned, sample, added)
+
     def fit(
         self, sample: Array, response: Array, label: Label, temporal_weight: float, suspects: Array, emphasis: float
     ) -> None:
@@ -128,3 +139,38 @@ def _confine(spectrum: Array, kept: Array) -> None:
             # An unused channel would otherwise decay into slow denormal numbers.
             plane[i] = plane[i] * weights[i] if abs(plane[i]) > np.float32(1e-12) else np.float32(0)
     rocket_fft.r2c(maps, spectrum, axes, True, np.float32(1), 1)
+
+
+@kernel
+def _turned(spectrum: Array, columns: int, directions: int) -> Array:
+    channels, rows, _ = spectrum.shape
+    maps, axes = np.empty((channels, rows, columns), np.float32), np.arange(1, 3)
+    rocket_fft.c2r(spectrum, maps, axes, False, np.float32(1 / (rows * columns)), 1)
+    spectra, turned = np.empty((2 * directions, *spectrum.shape), np.complex64), np.empty_like(maps)
+    for step in range(2 * directions):
+        cos, sin = np.cos(np.pi * step / directions), np.sin(np.pi * step / directions)
+        for row in range(rows):
+            for column in range(columns):
+                x, y = column - (columns - 1) / 2, row - (rows - 1) / 2
+                u, v = x * cos - y * sin + (columns - 1) / 2, x * sin + y * cos + (rows - 1) / 2
+                inside = 0 <= u < columns - 1 and 0 <= v < rows - 1
+                i, j = int(u) * inside, int(v) * inside
+                for channel in range(channels):
+                    plane = maps[(channel + step) % directions if channel < directions else channel]
+                    upper = plane[j, i] + (u - i) * (plane[j, i + 1] - plane[j, i])
+                    lower = plane[j + 1, i] + (u - i) * (plane[j + 1, i + 1] - plane[j + 1, i])
+                    turned[channel, row, column] = (upper + (v - j) * (lower - upper)) * inside
+        rocket_fft.r2c(turned, spectra[step], axes, True, np.float32(1), 1)
+    return spectra
+
+
+@kernel
+def _respond_best(spectra: Array, sample: Array, added: Array) -> tuple[int, Array]:
+    best, scores, top, extra = 0, added, np.float32(-np.inf), added.reshape(added.size)
+    for index in range(len(spectra)):
+        response = _respond(spectra[index], sample, added.shape[1])
+        flat = response.reshape(response.size)
+        for i in range(len(flat)):
+            if flat[i] + extra[i] > top:
+                best, scores, top = index, response, flat[i] + extra[i]
+    return best, scores

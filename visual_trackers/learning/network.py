@@ -8,6 +8,7 @@ import numpy as np
 
 from visual_trackers.core.frame import Array
 from visual_trackers.core.jit import kernel
+from visual_trackers.learning.adam import Adam
 
 _BATCH = 512
 _RATE = 0.01
@@ -86,9 +87,9 @@ def train(
     values = ((inputs - start.mean) / start.deviation).clip(-_CLIP, _CLIP)
     weights = [one.copy() for one in start[2:]]
     hidden, offsets, output, direct, bias = weights
-    moments = [np.zeros((2, *one.shape)) for one in weights]
+    adam = Adam(weights, _RATE, steps)
     draws = np.random.default_rng(0).choice(len(values), (steps, _BATCH), p=shares / shares.sum())
-    for step, rows in enumerate(draws, 1):
+    for rows in draws:
         batch = values[rows]
         sums = batch @ hidden + offsets
         gains = 1 / (1 + np.abs(sums))
@@ -98,11 +99,10 @@ def train(
         errors *= right / (right + noise + 1e-12) / _BATCH
         back = errors[:, None] * output * gains**2
         gradients = (batch.T @ back, back.sum(axis=0), errors @ (sums * gains), errors @ batch, errors.sum())
-        for one, first, gradient, moment in zip(weights, start[2:], gradients, moments):
-            gradient = gradient + penalty * (one - first * anchored) * (one is not offsets and one is not bias)
-            moment[0] += 0.1 * (gradient - moment[0])
-            moment[1] += 0.01 * (gradient**2 - moment[1])
-            pace = _RATE * (1 - step / (steps + 1)) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-            one -= pace * moment[0] / (np.sqrt(moment[1]) + 1e-8)
+        pulls = (
+            penalty * (one - first * anchored) * (one is not offsets and one is not bias)
+            for one, first in zip(weights, start[2:])
+        )
+        adam.step([gradient + pull for gradient, pull in zip(gradients, pulls)])
         hidden[hidden * signs[:, None] < 0] = direct[direct * signs < 0] = output[output < 0] = 0
     return Network(start.mean, start.deviation, *weights)
