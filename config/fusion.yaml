@@ -18,9 +18,11 @@
       # Extra weight of background that fools the other response. (0 to 5)
       co_teaching: 3.0
       # Share of an estimated change of shape that is applied. (0 to 1.5)
-      aspect_gain: 0.56
-      # How fast the box's edges move to a clear colour outline. (0 to 0.5)
-      outline_gain: 0.11
+      aspect_gain: 1.0
+      # Share of an estimated turn that is applied, beside the camera's roll. (0 to 1)
+      angle_gain: 0.5
+      # How fast the box's edges move to a clear outline. (0 to 1)
+      outline_gain: 0.35
       # Share of the recent velocity that is expected to go on. (0 to 1)
       momentum: 0.78
       # Share of a response that is lost far from the expected place. (0 to 1)
@@ -34,4 +36,4 @@
       # Evidence that a lost target needs, on each frame of its probation. (-20 to 20)
       found_threshold: 0.0
       # Windows searched in each frame while the target is in doubt. (0 to 500)
-      search_windows: 6
+      search_windows: 5

@@ -4,6 +4,7 @@ import pytest
 
 import street as scene
 from footage import ROOT, START, centre_error, picture
+from visual_trackers import create_tracker
 from visual_trackers.media.detector_file import load_detector
 from visual_trackers.media.target_file import load_target
 
@@ -15,6 +16,7 @@ def test_a_stored_target_is_found(name):
     tracker, label = load_target(STORED / f'{name}.npz')
     elsewhere = START.moved(120, -50)
     assert label == 'mug'
+    assert getattr(tracker.config, 'outline_gain', None) in (None, create_tracker().config.outline_gain)
     assert centre_error([tracker.update(picture(elsewhere)) for _ in range(10)][-1].box, elsewhere) < 4
 
 

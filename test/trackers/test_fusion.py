@@ -88,7 +88,7 @@ def test_a_users_weights_decide(tmp_path):
         (lambda text: text[:99], 'not a file of weights'),
         (lambda text: text.replace('"format_version": 1', '"format_version": 9'), 'version 9'),
         (lambda text: text.replace('"offset"', '"aura"'), 'aura'),
-        (lambda text: text.replace('"bias": [', '"bias": [1, '), 'wrong shapes'),
+        (lambda text: text.replace('"bias":[', '"bias":[1,'), 'wrong shapes'),
     ],
 )
 def test_bad_weights_are_refused_at_once(tmp_path, change, cause):

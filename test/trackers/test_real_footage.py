@@ -1,5 +1,6 @@
 """Gates against regressions in accuracy, set a little below what was measured."""
 
+import numpy as np
 import pytest
 
 from footage import DATA, needs_real_footage
@@ -7,9 +8,12 @@ from visual_trackers.evaluation.contenders import Ours
 from visual_trackers.evaluation.metrics import summarise
 from visual_trackers.evaluation.replay import Protocol, replay_all
 from visual_trackers.evaluation.sequences import find_sequences
+from visual_trackers.fitting.fit import Fit
+from visual_trackers.trackers.fusion.config import FusionConfig
+from visual_trackers.trackers.fusion.weights import load_weights
 
 pytestmark = needs_real_footage
-LEAST_OTB_AUC = {'csk': 0.38, 'kcf': 0.53, 'ct': 0.35, 'tld': 0.44, 'srml': 0.47, 'cotrack': 0.47, 'fusion': 0.62}
+LEAST_OTB_AUC = {'csk': 0.38, 'kcf': 0.53, 'ct': 0.35, 'tld': 0.44, 'srml': 0.47, 'cotrack': 0.47}
 
 
 @pytest.fixture(scope='module')
@@ -21,3 +25,12 @@ def otb():
 @pytest.mark.parametrize('name', LEAST_OTB_AUC)
 def test_otb_auc(otb, name):
     assert summarise([outcome.runs[name][0] for outcome in otb])['auc'] >= LEAST_OTB_AUC[name]
+
+
+@pytest.mark.parametrize(
+    ('group', 'auc', 'moved_f'), [('otb', 0.646, 0.738), ('field', 0.674, 0.785), ('hard', 0.459, 0.686)]
+)
+def test_fusion_keeps_its_published_figures(group, auc, moved_f):
+    episodes = Fit(list(find_sequences(str(DATA / group))), FusionConfig(), load_weights(''), jobs=2).run()
+    assert np.mean([one.run.success_curve().mean() for one in episodes if one.kind == group]) >= auc - 0.03
+    assert np.mean([one.run.precision_recall_f(0.5)[2] for one in episodes if one.kind != group]) >= moved_f - 0.03

@@ -106,11 +106,11 @@ class ImageDecoder:
             region = narrow(region) if narrow else region
             return (region if conversion is None else cv2.cvtColor(region, conversion)), left, top
 
-        green = _brightness_plane(pixels, conversion)
+        preview = _preview(pixels, conversion)
         if narrow:
             step = max(width // _NARROWED_WIDTH, 1)
-            green = narrow(green[::step, ::step])
-        return Frame(width, height, channels if conversion is None else 3, read, nbytes, green)
+            preview = np.atleast_3d(narrow(preview[::step, ::step]))
+        return Frame(width, height, channels if conversion is None else 3, read, nbytes, preview)
 
     def _narrowing(self, pixels: Array) -> Callable[[Array], Array]:
         """Return the map from the range in use to 8 bits. It moves slowly, so brightness does not flicker."""
@@ -133,13 +133,15 @@ class ImageDecoder:
         return narrow
 
 
-def _brightness_plane(pixels: Array, conversion: int | None) -> Array:
-    """Return a view of the green or the luma, which shows the camera's motion without converting the whole image."""
-    if pixels.shape[2] > 1:
-        return pixels[:, :, int(conversion != cv2.COLOR_YUV2BGR_YUY2)]
+def _preview(pixels: Array, conversion: int | None) -> Array:
+    """Return a view in BGR, or of green or luma, which shows the whole picture without converting it."""
+    if pixels.shape[2] > 2:
+        return pixels[:, :, 2::-1] if conversion in (cv2.COLOR_RGB2BGR, cv2.COLOR_RGBA2BGR) else pixels[:, :, :3]
+    if pixels.shape[2] == 2:
+        return pixels[:, :, int(conversion != cv2.COLOR_YUV2BGR_YUY2), None]
     if conversion is None or min(pixels.shape[:2]) < 2:
-        return pixels[:, :, 0]
-    return pixels[::2, int(conversion in (cv2.COLOR_BayerBG2BGR, cv2.COLOR_BayerRG2BGR)) :: 2, 0]
+        return pixels
+    return pixels[::2, int(conversion in (cv2.COLOR_BayerBG2BGR, cv2.COLOR_BayerRG2BGR)) :: 2]
 
 
 def pixel_view(message: Any, kind: str, channels: int, rows: int | None = None) -> Array:
@@ -180,7 +182,7 @@ def _two_plane_frame(message: Any, conversion: int | None) -> Frame:
         region = np.concatenate([luma[top:bottom, left:right], chroma[top // 2 : bottom // 2, left:right]])
         return cv2.cvtColor(region, conversion), left, top
 
-    return Frame(width, height, 3, read, len(message.data), luma)
+    return Frame(width, height, 3, read, len(message.data), luma[:, :, None])
 
 
 def _whole_blocks(left: int, top: int, right: int, bottom: int) -> tuple[int, int, int, int]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from visual_trackers.core.box import Box
+from visual_trackers.core.detection import Detection
 from visual_trackers.core.estimate import Estimate, Learning, State
 from visual_trackers.core.target import Target
 from visual_trackers.media.sources.source import NANOSECONDS
@@ -23,6 +24,16 @@ def box_of(message: Any) -> Box:
 def box_message(types: Any, box: Box) -> Any:
     """Build a Box message from the classes in `types`."""
     return types.Box(x=float(box.x), y=float(box.y), width=float(box.width), height=float(box.height))
+
+
+def detection_of(message: Any) -> Detection:
+    """Convert a Detection message."""
+    return Detection(box_of(message.box), float(message.score), message.label)
+
+
+def detection_message(types: Any, detection: Detection) -> Any:
+    """Build a Detection message from the classes in `types`."""
+    return types.Detection(box=box_message(types, detection.box), score=float(detection.score), label=detection.label)
 
 
 def estimate_of(message: Any) -> Estimate:

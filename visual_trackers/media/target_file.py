@@ -37,7 +37,9 @@ def load_target(path: str | Path, only: str | None = None) -> tuple[CheckedTrack
 
 
 def _migrated(name: str, parameters: dict[str, Any]) -> dict[str, Any]:
-    """Drop `fusion`'s thresholds from a file that predates `weights`: they are on another scale of evidence."""
-    if name != 'fusion' or 'weights' in parameters:
-        return parameters
-    return {key: value for key, value in dict(parameters).items() if not key.endswith('_threshold')}
+    """Drop those of `fusion`'s parameters that meant something else when an older file was written."""
+    # Each ending changed its meaning when the parameter beside it was added.
+    outdated = tuple(
+        ending for ending, since in (('_threshold', 'weights'), ('_gain', 'angle_gain')) if since not in parameters
+    )
+    return {key: value for key, value in dict(parameters).items() if not (name == 'fusion' and key.endswith(outdated))}

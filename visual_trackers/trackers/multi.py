@@ -30,9 +30,11 @@ class MultiTracker:
         self.targets: dict[int, Target[CheckedTracker[Any]]] = {}
         self.last_id = 0
 
-    def add(self, image: Array | Frame, box: Iterable[float], stamp: float | None = None) -> int:
+    def add(
+        self, image: Array | Frame, box: Iterable[float], stamp: float | None = None, depth: Array | None = None
+    ) -> int:
         """Start on a new target, and return its id. Ids count from 1, and are never reused."""
-        frame, target = as_frame(image), self.new_target()
+        frame, target = as_frame(image, depth), self.new_target()
         target.start(_nanoseconds(checked_stamp(stamp)), frame, checked_box(box, frame.width, frame.height))
         return self.adopt(target)
 
@@ -41,10 +43,14 @@ class MultiTracker:
         del self.targets[self.target(identity).id]
 
     def update(
-        self, image: Array | Frame, stamp: float | None = None, detections: Iterable[Any] | None = None
+        self,
+        image: Array | Frame,
+        stamp: float | None = None,
+        detections: Iterable[Any] | None = None,
+        depth: Array | None = None,
     ) -> dict[int, Estimate]:
         """Find every target in the next image. `detections` are a detector's latest boxes, which may be late."""
-        observation = Observation(as_frame(image), checked_stamp(stamp), _checked_detections(detections))
+        observation = Observation(as_frame(image, depth), checked_stamp(stamp), _checked_detections(detections))
         self.follow(list(self.targets.values()), observation, _nanoseconds(observation.stamp))
         return {identity: target.estimate for identity, target in self.targets.items()}
 

@@ -1,5 +1,6 @@
 """Boxes and captions drawn on frames."""
 
+import math
 from collections.abc import Iterable
 
 import cv2
@@ -16,6 +17,7 @@ STATE_COLOURS: dict[State, Colour] = {
     State.UNCERTAIN: (0, 190, 255),
     State.LOST: (80, 80, 255),
 }
+_LEAST_SHOWN_ANGLE = math.radians(5)
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _HINT_SIZE, _HINT_LINE, _NARROWEST_HINT = 0.45, 17, 320
 
@@ -68,6 +70,15 @@ def draw_estimate(image: Array, estimate: Estimate, name: str, line: int = 0) ->
         draw_caption(image, caption, 0, round(20 * _zoom(image) * (line + 1)), colour)
     else:
         draw_box(image, estimate.box, colour, caption + ' learning' * estimate.learning.learning)
+        if abs(estimate.angle) > _LEAST_SHOWN_ANGLE:
+            _draw_turn(image, estimate.box, estimate.angle, colour)
+
+
+def _draw_turn(image: Array, box: Box, angle: float, colour: Colour) -> None:
+    """Point from the centre to where the target's top has turned."""
+    (x, y), reach = box.centre, min(box[2:]) / 2
+    tip = (round(x - reach * math.sin(angle)), round(y - reach * math.cos(angle)))
+    cv2.arrowedLine(image, (round(x), round(y)), tip, colour, max(round(2 * _zoom(image)), 1), cv2.LINE_AA, 0, 0.3)
 
 
 def draw_detections(image: Array, detections: Iterable[Detection], scores: bool = True) -> None:

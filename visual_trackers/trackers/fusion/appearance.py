@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from visual_trackers.core.box import Box
 from visual_trackers.core.frame import Array, Frame
 from visual_trackers.core.jit import kernel
-from visual_trackers.features.descriptors import describe_patches, descriptor_patches
+from visual_trackers.features.descriptors import SIDE, describe_patches, descriptor_patches
+from visual_trackers.features.patches import sample_turned
 from visual_trackers.features.stripes import stripe_histograms
+from visual_trackers.trackers.fusion.pose import Pose
 
 
 class Appearances(NamedTuple):
@@ -20,9 +21,16 @@ class Appearances(NamedTuple):
     contrasts: list[float]
 
 
-def appearances(frame: Frame, boxes: Sequence[Box]) -> Appearances:
-    """Describe boxes."""
-    patches = descriptor_patches(frame, np.array(boxes))
+def appearances(frame: Frame, poses: Sequence[Pose]) -> Appearances:
+    """Describe poses."""
+    boxes, angles = (
+        np.array([number for pose in poses for number in pose.box]).reshape(-1, 4),
+        [one.angle for one in poses],
+    )
+    if any(angles):
+        patches = sample_turned(frame, boxes, np.array(angles), np.empty((3, len(boxes) * SIDE, SIDE), np.float32))
+    else:
+        patches = descriptor_patches(frame, boxes)
     return Appearances(
         describe_patches(patches), stripe_histograms(patches, len(boxes)), _contrasts(patches[1], len(boxes)).tolist()
     )

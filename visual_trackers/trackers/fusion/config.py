@@ -17,8 +17,9 @@ class FusionConfig(TrackerConfig):
     rehearsals: int = parameter(30, 'Earlier windows that the filter keeps learning from.', (0, 200))
     colour_weight: float = parameter(0.66, "Weight of colour's response where it separates well.", (0, 5))
     co_teaching: float = parameter(3.0, 'Extra weight of background that fools the other response.', (0, 5))
-    aspect_gain: float = parameter(0.56, 'Share of an estimated change of shape that is applied.', (0, 1.5))
-    outline_gain: float = parameter(0.11, "How fast the box's edges move to a clear colour outline.", (0, 0.5))
+    aspect_gain: float = parameter(1.0, 'Share of an estimated change of shape that is applied.', (0, 1.5))
+    angle_gain: float = parameter(0.5, "Share of an estimated turn that is applied, beside the camera's roll.", (0, 1))
+    outline_gain: float = parameter(0.35, "How fast the box's edges move to a clear outline.", (0, 1))
     momentum: float = parameter(0.78, 'Share of the recent velocity that is expected to go on.', (0, 1), live=True)
     distance_penalty: float = parameter(0.51, 'Share of a response that is lost far from the expected place.', (0, 1))
     templates: int = parameter(60, 'Most views of the target remembered, and most distractors.', (1, 1000))
@@ -30,7 +31,7 @@ class FusionConfig(TrackerConfig):
         0.0, 'Evidence that a lost target needs, on each frame of its probation.', (-20, 20), live=True
     )
     search_windows: int = parameter(
-        6, 'Windows searched in each frame while the target is in doubt.', (0, 500), live=True
+        5, 'Windows searched in each frame while the target is in doubt.', (0, 500), live=True
     )
 
     def __post_init__(self) -> None:

@@ -18,6 +18,10 @@ CUES = {
     'stalled': -1,
     'second_peak': -1,
     'offset': 0,
+    # The outline.
+    'outline': 1,
+    'misfit': 0,
+    'usual_outline': 0,
     # The templates.
     'template': 1,
     'early_template': 1,
@@ -44,6 +48,7 @@ CUES = {
     'surprise': -1,
     'off_course': -1,
     'zoom': -1,
+    'turn': -1,
     # The image's border.
     'inside': 1,
     'clearance': 1,
@@ -53,7 +58,9 @@ CUES = {
     'camera_shift': 0,
     'continuity': 0,
     'familiar': 1,
+    'strange': -1,
     'light_change': 0,
+    'noise': 0,
     'crossing': 0,
     'tallness': 0,
     'time_unsure': 0,

@@ -1,18 +1,17 @@
-"""The response that knows the target's layout: a regularised DCF, and filters for scale and aspect."""
+"""The response that knows the target's layout: a regularised DCF."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from visual_trackers.core.archive import Archive
-from visual_trackers.core.box import Box
-from visual_trackers.core.frame import Array, Frame
+from visual_trackers.core.frame import Array
 from visual_trackers.features.cells import DEPTH, describe_cells
+from visual_trackers.features.hog import UNSIGNED_BINS
 from visual_trackers.learning.dcf import Label, RegularisedDcf
 from visual_trackers.learning.fourier import cosine_window, empty_spectrum, remove_means, transform
 from visual_trackers.trackers.fusion.config import FusionConfig
 from visual_trackers.trackers.fusion.window import Layout, Response, Window
-from visual_trackers.trackers.parts.size_filter import SizeFilter
 
 # The filter. Its support fades between two distances from the centre, in half sizes of the target.
 _TAPER_POWER = 0.75
@@ -27,13 +26,6 @@ _FIRST_DECAY = 3.1
 _REPLAY_TEMPORAL_WEIGHT = 1.8
 _REPLAY_GAP = 9
 _FIRST_REPLAY_SHARE = 0.18
-# The size.
-_SCALE_STEP = 1.2
-_SCALE_GAIN = 1.2
-_SCALE_RATE = 0.044
-_ASPECT_STEP = 1.05
-_ASPECT_RATE = 0.017
-_ASPECT_RETURN = 0.004
 _USUAL_PEAK_RATE = 0.05
 
 
@@ -48,7 +40,7 @@ class Checkpoint(NamedTuple):
 class FilterResponse:
     """Each training sample is followed by a replay of an earlier one, so that the filter keeps what it knew."""
 
-    def __init__(self, config: FusionConfig, layout: Layout, frame: Frame, window: Window) -> None:
+    def __init__(self, config: FusionConfig, layout: Layout, window: Window) -> None:
         self._config = config
         hann = cosine_window(layout.rows, layout.columns)
         self._tapers = (hann ** np.float32(_TAPER_POWER), np.minimum(np.sqrt(2 * hann), 1))
@@ -61,9 +53,7 @@ class FilterResponse:
         for _ in range(_FIRST_ROUNDS):
             self._filter.confine(DEPTH, _FIRST_DECAY)
             self._replay(0, _FIRST_TEMPORAL_WEIGHT)
-        self._scale = SizeFilter(frame, window.box, _SCALE_STEP)
-        self._aspect = SizeFilter(frame, window.box, _ASPECT_STEP, (1, -1))
-        self._first_aspect = window.box.width / window.box.height
+        self._turned: Array | None = None
 
     def respond(self, window: Window) -> Response:
         """Correlate the filter with the window."""
@@ -72,6 +62,13 @@ class FilterResponse:
         sample = empty_spectrum(*maps.shape)
         transform(maps, self._tapers[window.sweeping], sample)
         return Response(self._filter.respond(sample), (sample,))
+
+    def respond_turned(self, response: Response, colours: Array) -> tuple[float, Response]:
+        """Return the angle at which the filter best matches a window, beside the colours' scores, and its response."""
+        if self._turned is None:
+            self._turned = self._filter.turned(UNSIGNED_BINS)
+        step, scores = self._filter.respond_turned(response.features[0], self._turned, colours)
+        return step * np.pi / UNSIGNED_BINS, Response(scores, response.features)
 
     def respond_as(self, checkpoint: Checkpoint, response: Response) -> Array:
         """Return the scores that an earlier filter gives the same window."""
@@ -89,14 +86,7 @@ class FilterResponse:
     def restore(self, checkpoint: Checkpoint) -> None:
         """Forget what was learned since a checkpoint."""
         self._filter.spectrum[:], self._usual_peak, self._past = checkpoint[0], checkpoint[1], checkpoint[2].copy()
-
-    def adjust(self, frame: Frame, box: Box) -> Box:
-        """Estimate scale, then aspect, which is drawn slowly back to the first one."""
-        box = self._scale.resize(frame, box, _SCALE_RATE, _SCALE_GAIN)
-        if self._config.aspect_gain:
-            box = self._aspect.resize(frame, box, _ASPECT_RATE, self._config.aspect_gain)
-        stretch = (self._first_aspect * box.height / box.width) ** _ASPECT_RETURN
-        return box.scaled(stretch, 1 / stretch)
+        self._turned = None
 
     def learn(self, response: Response, dx: float, dy: float, others: Array) -> None:
         """Fit the window that found the target, with more weight on mistakes that colour shares."""
@@ -104,7 +94,7 @@ class FilterResponse:
         self._usual_peak += _USUAL_PEAK_RATE * (max(_height(response, dx, dy), 0.1) - self._usual_peak)
         self._filter.fit(sample, response.scores, label, _TEMPORAL_WEIGHT, others, self._config.co_teaching)
         self._filter.confine(DEPTH // 3, _DECAY)
-        self._samples += 1
+        self._samples, self._turned = self._samples + 1, None
         if self._config.rehearsals:
             first, which, replaced = self._random.random(3).tolist()
             self._replay(0 if first < _FIRST_REPLAY_SHARE else int(which * len(past)), _REPLAY_TEMPORAL_WEIGHT)
@@ -113,14 +103,12 @@ class FilterResponse:
                 past[slot : slot + 1] = [(sample, label)]
 
     def state_dict(self) -> dict[str, Array]:
-        """Return the filters and the windows that are replayed."""
+        """Return the filter and the windows that are replayed."""
         return {
             'filter': self._filter.spectrum,
             'usual_peak': np.array(self._usual_peak),
             'rehearsal_samples': np.array([sample for sample, _ in self._past]),
             'rehearsal_shifts': np.array([label[:2] for _, label in self._past]),
-            **self._scale.state_dict('scale'),
-            **self._aspect.state_dict('aspect'),
         }
 
     def load_state_dict(self, archive: Archive) -> None:
@@ -132,8 +120,6 @@ class FilterResponse:
         self._past = [
             (sample, Label(dx, dy, self._deviation)) for sample, (dx, dy) in zip(samples, shifts)
         ] or self._past
-        self._scale.load_state_dict(archive, 'scale')
-        self._aspect.load_state_dict(archive, 'aspect')
 
     def _replay(self, index: int, temporal_weight: float) -> None:
         sample, label = self._past[index]

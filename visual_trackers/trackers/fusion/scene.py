@@ -7,42 +7,81 @@ from typing import NamedTuple
 
 from visual_trackers.core.frame import Frame
 from visual_trackers.core.observation import Observation
-from visual_trackers.trackers.parts.camera_motion import CameraMotion, Thumbnail, camera_motion, thumbnail_of
+from visual_trackers.features.preview import Thumbnail, thumbnail_of
+from visual_trackers.trackers.parts.camera_motion import SAME_SCENE, CameraMotion, camera_motion, camera_shift
+from visual_trackers.trackers.parts.exposure import Exposure, Gains, light_change
 
-_RECOGNISED, _UNRELATED = 0.19, 0.13  # Peaks of phase correlation.
+_UNRELATED = 0.13  # A peak of phase correlation.
 _USUAL_RATE = 0.2
+_FAR = 2.0  # Image widths.
 _PERIOD_RATE = 0.2
 _MOST_STEPS = 8
+_USUAL_PERIOD = 1 / 30
 
 
-class Scene(NamedTuple):
-    """A frame's thumbnail, the camera's motion to it, and how many of the camera's periods that took.
+class Clock(NamedTuple):
+    """A frame's stamp, the camera's period, and how many periods have passed since the frame before."""
 
-    `familiar` is its likeness to the `reference`, the last frame that surely showed the target, and `travel` the
-    shift since then. `light` is the usual brightness.
-    """
-
-    thumbnail: Thumbnail
-    reference: Thumbnail | None
-    light: float
-    camera: CameraMotion = CameraMotion(0.0, 0.0, 1.0)
-    travel: tuple[float, float] = (0.0, 0.0)
-    familiar: float = 1.0
     stamp: float | None = None
     period: float = 0.0
     steps: int = 1
-    usual_continuity: float = 0.5
+
+    @property
+    def elapsed(self) -> float:
+        """Seconds since the frame before."""
+        return self.steps * (self.period or _USUAL_PERIOD)
+
+    def next(self, stamp: float | None) -> Clock:
+        """Move on to a stamp. Without stamps, frames are evenly spaced."""
+        elapsed = 0.0 if stamp is None or self.stamp is None else max(stamp - self.stamp, 0.0)
+        steps = min(max(round(elapsed / self.period), 1), _MOST_STEPS) if self.period else 1
+        period = self.period or elapsed
+        if elapsed:  # A long step is taken as dropped frames, and hardly changes the period.
+            period += _PERIOD_RATE * (min(elapsed, 1.5 * period) - period)
+        return Clock(stamp, period, steps)
+
+
+class Sighted(NamedTuple):
+    """The last frame that surely showed the target, with the usual brightness and continuity up to then."""
+
+    thumbnail: Thumbnail
+    light: float
+    continuity: float
+
+
+class Scene(NamedTuple):
+    """A frame's thumbnail, and the camera's motion to it. The camera has rolled by `upright` in all.
+
+    `familiar` is its likeness to the frame that was `sighted`, and `travel` the shift since then. The scene is `broken`
+    if some frame in between had nothing in common with the one before, and `severed` if that ended a held track.
+    """
+
+    thumbnail: Thumbnail
+    sighted: Sighted | None
+    camera: CameraMotion = CameraMotion()
+    clock: Clock = Clock()
+    exposure: Exposure = Exposure()
+    upright: float = 0.0
+    travel: tuple[float, float] = (0.0, 0.0)
+    familiar: float = 1.0
+    broken: bool = False
+    severed: bool = False
 
     @classmethod
     def first(cls, frame: Frame) -> Scene:
         """Start on the frame of the first box."""
         thumbnail = thumbnail_of(frame)
-        return cls(thumbnail, thumbnail, thumbnail.light)
+        return cls(thumbnail, Sighted(thumbnail, thumbnail.light, 0.5))
 
     @property
     def light_change(self) -> float:
-        """How much brighter or darker the frame is than usual, as a logarithm."""
-        return min(abs(self.thumbnail.light - self.light), 1.0) if self.reference else 0.0
+        """How much brighter or darker the frame is than usual, as a logarithm, beyond what exposure explains."""
+        return min(abs(self._light - self.sighted.light), 1.0) if self.sighted else 0.0
+
+    @property
+    def noise(self) -> float:
+        """The sensor's noise over the picture's brightness."""
+        return self.thumbnail.noise / math.exp(self.thumbnail.light)
 
     @property
     def cut(self) -> bool:
@@ -52,37 +91,62 @@ class Scene(NamedTuple):
     @property
     def strange(self) -> float:
         """From 0 to 1: how surely this is another scene. A camera whose frames never match can tell nothing."""
-        telling = (self.usual_continuity - _RECOGNISED) / _RECOGNISED
-        return min(max((_RECOGNISED - self.familiar) / (_RECOGNISED - _UNRELATED), 0), 1) * min(max(telling, 0), 1)
+        if not self.sighted:
+            return 1.0
+        telling = (self.sighted.continuity - SAME_SCENE) / SAME_SCENE * self.broken
+        return min(max((SAME_SCENE - self.familiar) / (SAME_SCENE - _UNRELATED), 0), 1) * min(max(telling, 0), 1)
+
+    @property
+    def far(self) -> bool:
+        """Whether the camera has turned so far since the target was sighted that it may as well be anywhere."""
+        return bool(self.sighted) and abs(self.travel[0]) > _FAR * self.thumbnail.size[0]
+
+    @property
+    def elsewhere(self) -> float:
+        """How `strange` a scene is that went with the target at a stroke. A turn away loses the target first."""
+        return self.strange if self.severed or not self.sighted else 0.0
+
+    @property
+    def _light(self) -> float:
+        return self.thumbnail.light + self.exposure.logs[1]
 
     def next(self, observation: Observation, lost: bool) -> Scene:
-        """Move on to a frame. When the camera turns back to a lost target, the reference undoes the drift."""
-        frame, stamp = observation.frame, observation.stamp
+        """Move on to a frame. When the camera turns back to a lost target, the sighted frame undoes the drift."""
+        frame, before, sighted = observation.frame, self.thumbnail, self.sighted
         thumbnail = observation.once(Thumbnail, lambda: thumbnail_of(frame))
 
-        def motion_from(before: Thumbnail) -> CameraMotion:
-            # The entry holds `before`, so that its id stays its own.
-            return observation.once(id(before), lambda: (camera_motion(before, thumbnail, frame), before))[0]
+        def compare() -> tuple[CameraMotion, Gains, Thumbnail]:
+            camera = camera_motion(before, thumbnail)
+            return camera, light_change(before, thumbnail, camera), before  # So that its id stays its own.
 
-        dx, dy, familiar = camera = motion_from(self.thumbnail)
-        x, y = self.travel
-        if self.reference is not self.thumbnail:
-            whole_x, whole_y, familiar = motion_from(self.reference) if self.reference else (0.0, 0.0, 0.0)
-            if lost and familiar > _RECOGNISED:
+        camera, change, _ = observation.once(id(before), compare)
+        (x, y), familiar = self.travel, camera.continuity if sighted else 0.0
+        if sighted and sighted.thumbnail is not before:
+            whole_x, whole_y, familiar, *_ = camera_shift(sighted.thumbnail, thumbnail)
+            if lost and familiar > SAME_SCENE:
                 # Phase correlation cannot tell shifts that are a whole image apart.
-                dx += math.remainder(whole_x - x - dx, frame.width)
-                dy += math.remainder(whole_y - y - dy, frame.height)
-        elapsed = 0.0 if stamp is None or self.stamp is None else max(stamp - self.stamp, 0.0)
-        steps = min(max(round(elapsed / self.period), 1), _MOST_STEPS) if self.period else 1
-        period = self.period or elapsed
-        if elapsed:  # A long step is taken as dropped frames, and hardly changes the period.
-            period += _PERIOD_RATE * (min(elapsed, 1.5 * period) - period)
-        camera = CameraMotion(dx, dy, camera.continuity)
-        moved = (camera, (x + dx, y + dy), familiar, stamp, period, steps)
-        return Scene(thumbnail, self.reference, self.light, *moved, self.usual_continuity)
+                camera = camera._replace(
+                    dx=camera.dx + math.remainder(whole_x - x - camera.dx, frame.width),
+                    dy=camera.dy + math.remainder(whole_y - y - camera.dy, frame.height),
+                )
+        return Scene(
+            thumbnail,
+            sighted,
+            camera,
+            self.clock.next(observation.stamp),
+            self.exposure.next(change, thumbnail.light),
+            self.upright + camera.roll * (not lost),
+            (x + camera.dx, y + camera.dy),
+            familiar,
+            (self.broken and familiar < SAME_SCENE) or camera.continuity < _UNRELATED,
+            (self.severed and familiar < SAME_SCENE) or (camera.continuity < _UNRELATED and not lost),
+        )
 
     def with_target(self) -> Scene:
-        """Make this frame the reference."""
-        light = self.light + (_USUAL_RATE if self.reference else 1) * (self.thumbnail.light - self.light)
-        usual = self.usual_continuity + _USUAL_RATE * (self.camera.continuity - self.usual_continuity)
-        return self._replace(reference=self.thumbnail, light=light, travel=(0.0, 0.0), usual_continuity=usual)
+        """Note that this frame surely shows the target."""
+        _, light, usual = self.sighted or (None, self._light, 0.5)
+        light, usual = (
+            light + _USUAL_RATE * (self._light - light),
+            usual + _USUAL_RATE * (self.camera.continuity - usual),
+        )
+        return Scene(self.thumbnail, Sighted(self.thumbnail, light, usual), *self[2:6], (0.0, 0.0), self.familiar)

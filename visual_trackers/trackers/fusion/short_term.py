@@ -14,6 +14,8 @@ from visual_trackers.trackers.fusion.colour_response import ColourResponse
 from visual_trackers.trackers.fusion.config import FusionConfig
 from visual_trackers.trackers.fusion.filter_response import FilterResponse
 from visual_trackers.trackers.fusion.independent_motion import Backdrop, IndependentMotion
+from visual_trackers.trackers.fusion.outline import figure_planes
+from visual_trackers.trackers.fusion.pose import Pose
 from visual_trackers.trackers.fusion.window import Layout, Response, Window
 from visual_trackers.trackers.parts.geometry import BoxBounds
 
@@ -27,19 +29,41 @@ _MOST_PEAKS, _THIRD_PEAK_SHARE = 3, 0.45
 _CHECKPOINT_GAP, _UNSURE_PACE = 8, 0.4
 
 
+class Maps(NamedTuple):
+    """A window and its responses. `motion` is the integral image of `moving`, and both need an earlier window."""
+
+    window: Window
+    shape: Response
+    colour: Response
+    moving: Array | None = None
+    motion: Array | None = None
+
+
 class Peak(NamedTuple):
     """A local maximum at shift (dx, dy) of the summed response, its height, and that of the best other one."""
 
-    box: Box
+    pose: Pose
     dx: float
     dy: float
     height: float
     second: float
     trusted: float
-    shape: Response
-    colour: Response
-    motion: Array | None
-    window: Window
+    maps: Maps
+
+    @property
+    def box(self) -> Box:
+        """The upright bounds."""
+        return self.pose.bounds
+
+    @property
+    def window(self) -> Window:
+        """The window in which it was found."""
+        return self.maps.window
+
+    @property
+    def planes(self) -> Array:
+        """What the outline is read from."""
+        return figure_planes(self.window, self.maps.colour.features[2], self.maps.moving)
 
     @property
     def swept(self) -> bool:
@@ -52,9 +76,9 @@ class ShortTerm:
 
     def __init__(self, config: FusionConfig, frame: Frame, box: Box) -> None:
         self.layout = layout = Layout.around(box, config.window, config.cells)
-        window = Window(frame, box, layout)
+        window = Window(frame, Pose(box), layout)
         self.filter, self.colours = (
-            FilterResponse(config, layout, frame, window),
+            FilterResponse(config, layout, window),
             ColourResponse(config, layout, window),
         )
         self.motion = IndependentMotion(layout)
@@ -66,40 +90,53 @@ class ShortTerm:
         self._reach = (max(_PEAK_DISTANCE * layout.width, 1.0), max(_PEAK_DISTANCE * layout.height, 1.0))
         self._trusted = self._provisional = self._checkpoint()
         self._since_checkpoint = 0.0
+        self.first = Peak(Pose(box), 0.0, 0.0, 1.0, 0.0, 1.0, self._maps(window))
 
-    def peaks_near(self, frame: Frame, box: Box, before: Backdrop | None) -> list[Peak]:
-        """Return the peaks round a box, the likeliest first. After a long move, look again with the window centred."""
-        peaks = self._peaks(frame, box, False, before)
-        if math.hypot(peaks[0].dx, peaks[0].dy) > _RECENTRE_BEYOND * self.layout.side:
-            return self._peaks(frame, peaks[0].box, False, before)
-        return peaks
+    def peaks_near(self, frame: Frame, pose: Pose, before: Backdrop | None) -> list[Peak]:
+        """Return the peaks round a pose, the likeliest first. After a long move, look again with the window centred."""
+        maps = self._maps(Window(frame, pose, self.layout))
+        shifts = self._shifts(maps)
+        if math.hypot(*shifts[0][:2]) > _RECENTRE_BEYOND * self.layout.side:
+            maps = self._maps(Window(frame, self._pose_at(maps.window, *shifts[0][:2]), self.layout))
+            shifts = self._shifts(maps)
+        if before:
+            maps = Maps(*maps[:3], *self.motion.measure(maps.window, before))
+        # The trusted filter still knows the target if the present one has begun to learn an occluder.
+        trusted = self.filter.respond_as(self._trusted[0], maps.shape)
+        peaks = [self._peak(maps, shifts, index, trusted) for index in range(len(shifts))]
+        return peaks[:2] + [one for one in peaks[2:] if one.height > _THIRD_PEAK_SHARE * peaks[0].height]
 
-    def sweep(self, frame: Frame, box: Box) -> Peak:
-        """Return the highest peak anywhere in the window round a box."""
-        return self._peaks(frame, box, True, None)[0]
+    def sweep(self, frame: Frame, pose: Pose, turning: bool) -> Peak:
+        """Return the highest peak anywhere in the window round a pose, and at any angle if it is `turning`."""
+        maps, turn = self._maps(Window(frame, pose, self.layout, sweeping=True)), 0.0
+        if turning:
+            turn, shape = self.filter.respond_turned(maps.shape, maps.colour.scores * np.float32(self.colours.weight))
+            maps = maps._replace(shape=shape)
+        peak = self._peak(maps, self._shifts(maps), 0, maps.shape.scores)
+        return peak._replace(pose=Pose(peak.pose.box, peak.pose.angle + turn).sampled)
 
     def cues(self, peak: Peak) -> tuple[float, ...]:
         """Return the cues from `response` to `offset`."""
+        _, dx, dy, height, second, trusted, maps = peak
         return (
-            *self.filter.cues(peak.shape, peak.dx, peak.dy),
-            peak.trusted,
-            peak.trusted / self._trusted[0].usual_peak,
-            *self.colours.cues(peak.colour, peak.dx, peak.dy),
-            *self.motion.cues(peak.motion, peak.dx, peak.dy),
-            math.log((peak.second + 0.05) / (peak.height + 0.05)),
-            math.hypot(peak.dx, peak.dy) / self.layout.side,
+            *self.filter.cues(maps.shape, dx, dy),
+            trusted,
+            trusted / self._trusted[0].usual_peak,
+            *self.colours.cues(maps.colour, dx, dy),
+            *self.motion.cues(maps.motion, dx, dy),
+            math.log((second + 0.05) / (height + 0.05)),
+            math.hypot(dx, dy) / self.layout.side,
         )
 
-    def learn(self, frame: Frame, peak: Peak, sure: bool) -> Box:
-        """Refine a peak's box, learn from its window, and return the box."""
-        box = self.colours.adjust(peak.colour, peak.dx, peak.dy, self.filter.adjust(frame, peak.box))
-        self.filter.learn(peak.shape, peak.dx, peak.dy, peak.colour.scores)
-        self.colours.learn(peak.colour, peak.dx, peak.dy, peak.shape.scores)
-        self.motion.learn(peak.motion, peak.dx, peak.dy)
+    def learn(self, peak: Peak, box: Box, sure: bool) -> None:
+        """Learn from a peak's window that the target is centred on a box."""
+        (_, shape, colour, _, motion), (dx, dy) = peak.maps, peak.window.shift_of(box)
+        self.filter.learn(shape, dx, dy, colour.scores)
+        self.colours.learn(colour, dx, dy, shape.scores)
+        self.motion.learn(motion, dx, dy)
         self._since_checkpoint += 1 if sure else _UNSURE_PACE
         if self._since_checkpoint >= _CHECKPOINT_GAP:
             self._trusted, self._provisional, self._since_checkpoint = self._provisional, self._checkpoint(), 0
-        return self.bounds.confine(box)
 
     def trust(self) -> None:
         """Take all that has been learned as sound."""
@@ -115,35 +152,23 @@ class ShortTerm:
     def _checkpoint(self) -> tuple[Any, Any]:
         return self.filter.checkpoint(), self.colours.checkpoint()
 
-    def _peaks(self, frame: Frame, near: Box, sweeping: bool, before: Backdrop | None) -> list[Peak]:
-        window = Window(frame, near, self.layout, sweeping)
-        shape, colour = self.filter.respond(window), self.colours.respond(window)
-        # The trusted filter still knows the target if the present one has begun to learn an occluder.
-        trusted = shape.scores if sweeping else self.filter.respond_as(self._trusted[0], shape)
-        scores = shape.scores + colour.scores * np.float32(self.colours.weight)
-        motion = self.motion.measure(window, before) if before else None
-        shifts = separate_peaks(scores if sweeping else scores * self._prior, _MOST_PEAKS, *self._reach).tolist()
-        heights = [max(scores.item(round(dy), round(dx)), 0.0) for dx, dy in shifts]
-        peaks = []
-        for index, (dx, dy) in enumerate(shifts[: 1 if sweeping else None]):
-            if index < 2 or heights[index] > _THIRD_PEAK_SHARE * heights[0]:
-                second = max(heights[:index] + heights[index + 1 :], default=0.0)
-                box = self.bounds.confine(window.box_at(dx, dy))
-                peaks.append(
-                    Peak(
-                        box,
-                        dx,
-                        dy,
-                        heights[index],
-                        second,
-                        _height_near(trusted, dx, dy),
-                        shape,
-                        colour,
-                        motion,
-                        window,
-                    )
-                )
-        return peaks
+    def _maps(self, window: Window) -> Maps:
+        return Maps(window, self.filter.respond(window), self.colours.respond(window))
+
+    def _shifts(self, maps: Maps) -> list[tuple[float, float, float]]:
+        """Return the shift and the height of each peak of the summed response."""
+        scores = maps.shape.scores + maps.colour.scores * np.float32(self.colours.weight)
+        shifts = separate_peaks(scores if maps.window.sweeping else scores * self._prior, _MOST_PEAKS, *self._reach)
+        return [(dx, dy, max(scores.item(round(dy), round(dx)), 0.0)) for dx, dy in shifts.tolist()]
+
+    def _peak(self, maps: Maps, shifts: list[tuple[float, float, float]], index: int, trusted: Array) -> Peak:
+        dx, dy, height = shifts[index]
+        second = max([other[2] for other in shifts[:index] + shifts[index + 1 :]], default=0.0)
+        return Peak(self._pose_at(maps.window, dx, dy), dx, dy, height, second, _height_near(trusted, dx, dy), maps)
+
+    def _pose_at(self, window: Window, dx: float, dy: float) -> Pose:
+        box, angle = window.pose_at(dx, dy)
+        return Pose(self.bounds.confine(box), angle)
 
 
 def _height_near(scores: Array, dx: float, dy: float) -> float:

@@ -10,30 +10,42 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from visual_trackers.core.errors import FileError
+from visual_trackers.learning.convnet import ConvNet, Layer
 from visual_trackers.learning.network import Network
 from visual_trackers.trackers.fusion.cues import CUES
+from visual_trackers.trackers.fusion.outline import new_outline
 
 WEIGHTS_FORMAT = 1
 # What the confidence takes beside the cues.
 HISTORY = {'evidence': 1, 'belief': 1, 'record': 1, 'age': 0}
 _LARGEST_FILE = 2**22
+_TIGHT = (',', ':')
 
 
 class Weights(NamedTuple):
-    """Log odds that a candidate is the target, while that is `held` or `lost`; and that a reported box is right."""
+    """Log odds that a candidate is the target, while that is `held` or `lost`; and that a reported box is right.
+
+    The `outline` network places the box's edges.
+    """
 
     held: Network
     lost: Network
     confidence: Network
+    outline: ConvNet
 
     def to_json(self, notes: dict[str, Any]) -> str:
         """Return the file's text. `notes` say where the weights came from."""
         networks = {
             name: {part: values.round(5).tolist() for part, values in network._asdict().items()}
-            for name, network in self._asdict().items()
+            for name, network in zip(self._fields, self[:3])
         }
-        entries = {'format_version': WEIGHTS_FORMAT, 'cues': list(CUES), **notes, **networks}
-        return '{' + ',\n'.join(f'"{key}": {json.dumps(value)}' for key, value in entries.items()) + '}\n'
+        outline = [[array.astype(float).round(4).ravel().tolist() for array in one[:2]] for one in self.outline.layers]
+        entries = {'format_version': WEIGHTS_FORMAT, 'cues': list(CUES), **notes, **networks, 'outline': outline}
+        return (
+            '{'
+            + ',\n'.join(f'"{key}": {json.dumps(value, separators=_TIGHT)}' for key, value in entries.items())
+            + '}\n'
+        )
 
 
 def load_weights(name: str) -> Weights:
@@ -64,6 +76,7 @@ def _read(path: Path) -> Weights:
             _network(document['held'], cues, list(CUES)),
             _network(document['lost'], cues, list(CUES)),
             _network(document['confidence'], [*cues, *HISTORY], [*CUES, *HISTORY]),
+            _outline(document['outline']) if 'outline' in document else _shipped().outline,
         )
     except (OSError, ValueError, LookupError, TypeError, RecursionError, OverflowError) as error:
         raise FileError(f'{path} is not a file of weights from `visual-trackers fit`: {error}') from None
@@ -85,3 +98,17 @@ def _network(stored: dict[str, Any], names: list[str], wanted: list[str]) -> Net
         if part in ('mean', 'deviation', 'hidden', 'direct')
     }
     return network._replace(**padded)
+
+
+def _outline(stored: list[list[list[float]]]) -> ConvNet:
+    layers = tuple(
+        Layer(
+            np.array(weights, np.float32).reshape(like.weights.shape),
+            np.array(biases, np.float32).reshape(like.biases.shape),
+            like.stride,
+        )
+        for (weights, biases), like in zip(stored, new_outline().layers, strict=True)
+    )
+    if not all((np.abs(array) < 1e3).all() for layer in layers for array in layer[:2]):
+        raise ValueError('its outline holds values that are not finite, or far too large')
+    return ConvNet(layers)

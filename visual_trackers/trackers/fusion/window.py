@@ -13,6 +13,7 @@ from visual_trackers.features.colour import cell_means
 from visual_trackers.features.hog import CELL
 from visual_trackers.features.patches import sample_patch
 from visual_trackers.learning.fourier import cyclic_offsets, fast_length
+from visual_trackers.trackers.fusion.pose import Pose
 from visual_trackers.trackers.parts.geometry import grid_shape
 
 _SMALLEST_WINDOW = 22.0
@@ -44,22 +45,28 @@ class Layout(NamedTuple):
 
 
 class Window:
-    """The BGR `patch` round a box, and its `colours` at half the resolution.
+    """The BGR `patch` round a pose, and its `colours` at half the resolution.
 
     In a `sweeping` window, the centre is no likelier than the rest.
     """
 
-    def __init__(self, frame: Frame, box: Box, layout: Layout, sweeping: bool = False) -> None:
+    def __init__(self, frame: Frame, pose: Pose, layout: Layout, sweeping: bool = False) -> None:
         self.sweeping = sweeping
-        self.box = box
-        self._layout = layout
-        self.region = region = box.scaled(layout.columns / layout.width, layout.rows / layout.height)
-        self.patch = sample_patch(frame, region, np.empty((3, layout.rows * CELL, layout.columns * CELL), np.float32))
-        self.colours = cell_means(self.patch, CELL // 2)
+        self.pose = box, angle = pose.sampled
+        self.region = Pose(box.scaled(layout.columns / layout.width, layout.rows / layout.height), angle)
+        self.cell = (box.width / layout.width, box.height / layout.height)
+        patch = np.empty((3, layout.rows * CELL, layout.columns * CELL), np.float32)
+        self.patch = sample_patch(frame.turned(angle), self.region.box, patch)
+        self.colours = cell_means(patch, CELL // 2)
 
-    def box_at(self, dx: float, dy: float) -> Box:
-        """Return the box at a shift of the response."""
-        return self.box.moved(dx * self.box.width / self._layout.width, dy * self.box.height / self._layout.height)
+    def pose_at(self, dx: float, dy: float) -> Pose:
+        """Return the pose at a shift of the response."""
+        return self.pose.moved(dx * self.cell[0], dy * self.cell[1])
+
+    def shift_of(self, box: Box) -> tuple[float, float]:
+        """Return the shift of the response, in cells, at which a box's centre lies."""
+        across, down = self.pose.offset_of(box)
+        return across / self.cell[0], down / self.cell[1]
 
 
 class Response(NamedTuple):

@@ -1,4 +1,4 @@
-"""A one-dimensional correlation filter over sizes of the box (DSST: Danelljan et al., BMVC 2014)."""
+"""A one-dimensional correlation filter over sizes or angles of the box (DSST: Danelljan et al., BMVC 2014)."""
 
 import math
 
@@ -9,11 +9,12 @@ from visual_trackers.core.box import Box
 from visual_trackers.core.frame import Array, Frame
 from visual_trackers.core.jit import kernel
 from visual_trackers.features.hog import CELL, COMPACT_CHANNELS, hog
-from visual_trackers.features.patches import sample_zooms
+from visual_trackers.features.patches import sample_turned, sample_zooms
 from visual_trackers.learning.fourier import cyclic_offsets, vertex
 from visual_trackers.trackers.parts.geometry import grid_shape
 
 _SAMPLES = 7
+_PLACES = np.arange(_SAMPLES) - _SAMPLES // 2
 _CELLS = 36
 _LABEL_WIDTH = 0.53
 _CLEAR_PEAK = 0.23
@@ -28,7 +29,7 @@ class SizeFilter:
 
     def __init__(self, frame: Frame, box: Box, step: float, direction: tuple[float, float] = (1, 1)) -> None:
         self._log_steps = [math.log(step) * part for part in direction]
-        self._zooms = np.exp(np.outer(np.arange(_SAMPLES) - _SAMPLES // 2, self._log_steps))
+        self._zooms = np.exp(np.outer(_PLACES, self._log_steps))
         rows, columns = grid_shape(box.width, box.height, _CELLS, 3)
         self._patches = np.empty((1, _SAMPLES * rows * CELL, columns * CELL), np.float32)
         self._features = np.empty((COMPACT_CHANNELS, _SAMPLES * rows, columns), np.float32)
@@ -43,15 +44,20 @@ class SizeFilter:
 
     def resize(self, frame: Frame, box: Box, rate: float, gain: float = 1.0) -> Box:
         """Move a box by `gain` towards the size that matches best, or less if none matches well, and learn it."""
+        offset, (across, down) = gain * self.offset(frame, box, rate), self._log_steps
+        return box.scaled(math.exp(offset * across), math.exp(offset * down))
+
+    def offset(self, frame: Frame, box: Box, rate: float) -> float:
+        """Return how many steps away the best match lies, and learn it at a rate, which may be 0."""
         self._describe(frame, box)
         response = _respond(self._sample, self._template, self._window, self._energy, self._label).tolist()
         best = response.index(height := max(response))
         offset, _ = vertex(response[best - 1], height, response[(best + 1) % _SAMPLES])
         offset += best if 2 * best < _SAMPLES else best - _SAMPLES
         offset *= min(max(height / _CLEAR_PEAK, 0.0), 1.0)
-        self._learn(offset, rate)
-        across, down = self._log_steps
-        return box.scaled(math.exp(gain * offset * across), math.exp(gain * offset * down))
+        if rate:
+            self._learn(offset, rate)
+        return float(offset)
 
     def state_dict(self, name: str) -> dict[str, Array]:
         """Return the model, under names that begin with `name`."""
@@ -66,8 +72,21 @@ class SizeFilter:
         _blend(self._sample, offset, self._first, _FIRST_SAMPLE_SHARE, rate, self._window, self._template, self._energy)
 
     def _describe(self, frame: Frame, box: Box) -> None:
-        sample_zooms(frame, box, self._zooms, self._patches)
-        _rows_by_size(hog(self._patches, self._features, _SAMPLES), self._sample)
+        _rows_by_size(hog(self._pixels(frame, box), self._features, _SAMPLES), self._sample)
+
+    def _pixels(self, frame: Frame, box: Box) -> Array:
+        return sample_zooms(frame, box, self._zooms, self._patches)
+
+
+class AngleFilter(SizeFilter):
+    """The same filter over turns of the box, `step` radians apart."""
+
+    def __init__(self, frame: Frame, box: Box, step: float) -> None:
+        self._turns = step * _PLACES
+        super().__init__(frame, box, 1.0)
+
+    def _pixels(self, frame: Frame, box: Box) -> Array:
+        return sample_turned(frame, np.array([box] * _SAMPLES), frame.angle + self._turns, self._patches)
 
 
 @kernel
