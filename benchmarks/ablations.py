@@ -15,6 +15,7 @@ CHANGES: dict[str, list[dict[str, Any]]] = {
         {'colour_weight': 0},
         {'co_teaching': 0},
         {'aspect_gain': 0},
+        {'angle_gain': 0},
         {'outline_gain': 0},
         {'rehearsals': 0},
         {'momentum': 0, 'distance_penalty': 0},

@@ -41,6 +41,9 @@ def run(options: argparse.Namespace) -> None:
         sequences.append(found)
     prepare_folder(options.out.parent)
     fit = Fit(sequences, FusionConfig(), None if options.fresh else load_weights(''), options.jobs)
+    if options.fresh:
+        print('fitting the outline, which takes a few minutes', flush=True)
+        fit.fit_outlines()
     for number in range(options.rounds + 1):
         if number:
             fit.refit()

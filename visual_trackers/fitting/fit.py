@@ -17,10 +17,13 @@ from visual_trackers.core.errors import InputError
 from visual_trackers.core.frame import Array
 from visual_trackers.evaluation.sequences import LabelledSequence
 from visual_trackers.fitting.episodes import Episode
-from visual_trackers.fitting.recording import record
+from visual_trackers.fitting.outlines import fit_outline
+from visual_trackers.fitting.recording import record, record_outlines
+from visual_trackers.learning.convnet import ConvNet
 from visual_trackers.learning.network import Network, new_network, train
 from visual_trackers.trackers.fusion.config import FusionConfig
 from visual_trackers.trackers.fusion.cues import CUES, PLACES
+from visual_trackers.trackers.fusion.outline import new_outline
 from visual_trackers.trackers.fusion.weights import HISTORY, Weights
 
 _FOLDS = 4
@@ -48,6 +51,7 @@ def naive_weights() -> Weights:
         linear(len(CUES), by_place, -7),
         linear(len(CUES), by_place, -7.5),
         linear(len(CUES) + len(HISTORY), {len(CUES): 0.4}, 0),
+        new_outline(),
     )
 
 
@@ -68,6 +72,17 @@ class Fit:
         self._episodes: list[list[Episode]] = [[] for _ in self.recordings]
         self._latest: list[list[Episode]] = []
         self._rounds = 0
+        self._outline = (start or naive_weights()).outline
+
+    def fit_outlines(self) -> None:
+        """Fit the outline on all recordings, and each fold's on the other folds. This needs no rounds."""
+        run = Parallel(self._jobs, batch_size=1)
+        tasks = zip(self.recordings, self._folds)
+        found = run(delayed(record_outlines)(targets, self._weights[fold], self._config) for targets, fold in tasks)
+        held_out = [None, *self._weights] if self.cross_validates else [None]
+        self._outline, *others = run(delayed(fit_outline)([found[at] for at in self._used(one)]) for one in held_out)
+        for fold, outline in zip(self._weights, others or [self._outline]):
+            self._weights[fold] = self._weights[fold]._replace(outline=outline)
 
     def run(self, progress: Callable[[Iterator[list[Episode]]], Iterator[list[Episode]]] = iter) -> list[Episode]:
         """Record a round with the present weights, and return its episodes."""
@@ -84,13 +99,15 @@ class Fit:
 
     def refit(self) -> None:
         """Fit each fold's weights on the other folds. A lone fold has only itself."""
-        held_out = [fold if self.cross_validates else None for fold in self._weights]
-        fitted = Parallel(self._jobs)(delayed(_fitted)(*self._examples(fold), self._start) for fold in held_out)
+        fitted = Parallel(self._jobs)(
+            delayed(_fitted)(*self._examples(fold if self.cross_validates else None), self._start, weights.outline)
+            for fold, weights in self._weights.items()
+        )
         self._weights = dict(zip(self._weights, fitted))
 
     def final(self) -> Weights:
         """Return the weights fitted on every recording."""
-        return _fitted(*self._examples(None), self._start)
+        return _fitted(*self._examples(None), self._start, self._outline)
 
     def _unrelated(self, fold: int, targets: list[LabelledSequence]) -> list[LabelledSequence]:
         name = targets[0].name.lower()
@@ -98,16 +115,19 @@ class Fit:
             one[0] for one, other in zip(self.recordings, self._folds) if other == fold and one[0].name.lower() != name
         ]
 
+    def _used(self, without: int | None) -> list[int]:
+        return [index for index, fold in enumerate(self._folds) if fold != without]
+
     def _examples(self, without: int | None) -> tuple[list[Array], list[Array]]:
         """Return the candidates of all rounds, and the reports of the latest, whose tracker is most like the next."""
-        used = [index for index, fold in enumerate(self._folds) if fold != without]
+        used = self._used(without)
         return (
             [episode.candidates for index in used for episode in self._episodes[index]],
             [episode.reports for index in used for episode in self._latest[index]],
         )
 
 
-def _fitted(candidates: list[Array], reports: list[Array], start: Weights | None) -> Weights:
+def _fitted(candidates: list[Array], reports: list[Array], start: Weights | None, outline: ConvNet) -> Weights:
     signs, lost = np.array(list(CUES.values())), PLACES['time_lost']
     while_held, while_lost = ([table[(table[:, lost] > 0) == state] for table in candidates] for state in (False, True))
     with threadpool_limits(1):
@@ -121,6 +141,7 @@ def _fitted(candidates: list[Array], reports: list[Array], start: Weights | None
                 _CONFIDENCE_PENALTY,
                 start and start.confidence,
             ),
+            outline,
         )
 
 

@@ -49,7 +49,7 @@ def _warped(shot: Shot, shift: Sequence[float] = (0, 0), zoom: float = 1.0, degr
 
     def moved(box: Box) -> Box:
         x, y = (matrix @ (*box.centre, 1)).tolist()
-        return Box.around(x, y, zoom * box.width, zoom * box.height)
+        return Box.around(x, y, zoom * box.width, zoom * box.height).turned(np.radians(degrees))
 
     flags = cv2.INTER_LINEAR if zoom != 1 or degrees else cv2.INTER_NEAREST
     image = cv2.warpAffine(shot.image, matrix, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
@@ -79,7 +79,9 @@ def look_away(clip: Clip, random: Random) -> Iterator[Shot]:
     assert box
     margin = random.uniform(0.1, 0.25) * width + box.width / 2
     reach = width - box.centre[0] + margin if box.centre[0] > width / 2 else -box.centre[0] - margin
-    zoom, degrees = (np.exp(random.uniform(-0.4, 0.6)), random.uniform(-15, 15)) if random.random() < 0.3 else (1, 0)
+    zoom = min(np.exp(random.uniform(-0.8, 1.1)), 0.7 * min(np.divide(clip.size, box[2:])))
+    zoom, degrees = zoom if random.random() < 0.3 else 1, random.normal(0, 50) * (random.random() < 0.3)
+    reach += np.sign(reach) * (zoom > 1 or bool(degrees)) * max(zoom, 1) * max(box[2:]) / 2
     times = np.cumsum([leave, turning, away, turning])
     for index, shot in enumerate(clip.shots):
         back = index > times[1] + away / 2
@@ -100,7 +102,7 @@ def jerk(clip: Clip, random: Random) -> Iterator[Shot]:
 
 def sway(clip: Clip, random: Random) -> Iterator[Shot]:
     """The camera rolls, and comes nearer."""
-    degrees, zoom, period = random.uniform((-40, -0.4, 10), (40, 1.0, 30))
+    degrees, zoom, period = random.uniform((-110, -0.4, 15), (110, 1.3, 40))
     for index, shot in enumerate(clip.shots):
         yield _warped(
             shot, zoom=np.exp(zoom * np.sin(index / period / 2) ** 2), degrees=degrees * np.sin(index / period)
@@ -112,10 +114,10 @@ def light(clip: Clip, random: Random) -> Iterator[Shot]:
     gains, wanted, rate = np.zeros(3), np.zeros(3), random.choice([0.08, 1.0])
     for index, shot in enumerate(clip.shots):
         if index and random.random() < 0.04:
-            wanted = random.uniform(-1.5, 0.8) + random.normal(0, 0.2, 3) * (random.random() < 0.4)
+            wanted = random.uniform(-1.8, 0.8) + random.normal(0, 0.2, 3) * (random.random() < 0.4)
         gains += rate * (wanted - gains)
         yield shot._replace(
-            image=_noisy(shot.image, np.exp(gains).tolist(), max(-3 * gains.mean(), 0) * (rate < 1), random)
+            image=_noisy(shot.image, np.exp(gains).tolist(), max(-4 * gains.mean(), 0) * (rate < 1), random)
         )
 
 
@@ -173,6 +175,15 @@ def hurry(clip: Clip, random: Random) -> Iterator[Shot]:
     yield from clip.shots[:: random.integers(2, 7)]
 
 
+def loose(clip: Clip, random: Random) -> Iterator[Shot]:
+    """The first box is drawn in haste."""
+    first, *others = clip.shots
+    assert first.box
+    dx, dy = (random.uniform(-0.1, 0.1, 2) * first.box[2:]).tolist()
+    yield first._replace(box=first.box.moved(dx, dy).scaled(*random.uniform(0.9, 1.4, 2).tolist()))
+    yield from others
+
+
 def _crossing(clip: Clip, random: Random) -> Iterator[Box]:
     """Yield a box that starts beside the target and passes over it, perhaps resting there."""
     start, speed = random.uniform((2.2, 0.04), (4, 0.25))
@@ -197,4 +208,4 @@ def _covered(shot: Shot, pixels: Array, region: Box) -> Shot:
 
 
 Move = Callable[[Clip, Random], Iterator[Shot]]
-MOVES: tuple[Move, ...] = (look_away, jerk, sway, light, cover, pillar, lookalike, hurry)
+MOVES: tuple[Move, ...] = (look_away, jerk, sway, light, cover, pillar, lookalike, hurry, loose)

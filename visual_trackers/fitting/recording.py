@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import dropwhile, islice
 
 import cv2
@@ -16,6 +17,7 @@ from visual_trackers.core.frame import Array
 from visual_trackers.evaluation.sequences import LabelledSequence
 from visual_trackers.fitting.episodes import Episode, run_episode
 from visual_trackers.fitting.moves import MOVES, Clip, Shot, elsewhere, look_away, pillar
+from visual_trackers.fitting.outlines import Example, examples_of
 from visual_trackers.trackers.fusion.config import FusionConfig
 from visual_trackers.trackers.fusion.weights import Weights
 from visual_trackers.viz.overlay import canvas
@@ -36,15 +38,35 @@ def record(
     config: FusionConfig,
 ) -> list[Episode]:
     """Run the episodes of one recording's targets. The config's seed also chooses the moves."""
-    random, threads = np.random.default_rng([config.seed, *targets[0].name.encode()]), cv2.getNumThreads()
+    with _one_thread():
+        return [run_episode(kind, shots, weights, config) for kind, shots in _plays(targets, unrelated, config.seed)]
+
+
+def record_outlines(targets: Sequence[LabelledSequence], weights: Weights, config: FusionConfig) -> list[list[Example]]:
+    """Return examples of the outline of each of a recording's targets, as it was filmed."""
+    with _one_thread():
+        filmed = (shots for kind, shots in _plays(targets, (), 0) if kind in ('crowd', targets[0].group))
+        random = np.random.default_rng(0)
+        return [examples for shots in filmed if (examples := examples_of(shots, weights, config, random))]
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
     try:
         with threadpool_limits(1):
-            crowd = len(targets) > 1 and not targets[0].labels.by_stamp
-            plays = _crowd(targets, random) if crowd else _single(targets[0], unrelated, random)
-            return [run_episode(kind, shots, weights, config) for kind, shots in plays]
+            yield
     finally:
         cv2.setNumThreads(threads)
+
+
+def _plays(
+    targets: Sequence[LabelledSequence], unrelated: Sequence[LabelledSequence], seed: int
+) -> Iterator[tuple[str, Iterator[Shot]]]:
+    random = np.random.default_rng([seed, *targets[0].name.encode()])
+    crowd = len(targets) > 1 and not targets[0].labels.by_stamp
+    return _crowd(targets, random) if crowd else _single(targets[0], unrelated, random)
 
 
 def _shrunk(image: Array, width: int) -> tuple[Array, float]:
