@@ -10,8 +10,7 @@ import numpy as np
 
 from visual_trackers.core.box import Box
 from visual_trackers.core.errors import InputError
-from visual_trackers.core.frame import Array
-from visual_trackers.core.framing import Size, same_shape
+from visual_trackers.core.frame import Array, Size, same_shape
 
 _FISHEYE_MODELS = ('equidistant', 'fisheye', 'kannala_brandt')
 _PINHOLE_MODELS = ('plumb_bob', 'rational_polynomial', '')
