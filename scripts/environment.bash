@@ -104,7 +104,7 @@ if [[ -n $wheels ]]; then
 fi
 
 # Installed files are links to the sources, so only interfaces and new or removed files need a build.
-once build_package "$(cd "$root" && cat CMakeLists.txt package.xml resource/*.in msg/* srv/* &&
+once build_package "$(cd "$root" && cat CMakeLists.txt package.xml resource/*.in action/* msg/* srv/* &&
   find visual_trackers launch config resource -type f -not -path '*/__pycache__/*' | sort)"
 exec 9>&-
 

@@ -15,6 +15,7 @@ LAYERS = [
     'robot',
     'media',
     'viz',
+    'simulation',
     'evaluation',
     'fitting',
     'ros',
