@@ -4,14 +4,15 @@ project(visual_trackers)
 find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
+find_package(action_msgs REQUIRED)
 find_package(builtin_interfaces REQUIRED)
 find_package(std_msgs REQUIRED)
 
-file(GLOB interfaces RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
-rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES builtin_interfaces std_msgs)
+file(GLOB interfaces RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS action/*.action msg/*.msg srv/*.srv)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES action_msgs builtin_interfaces std_msgs)
 
 # rosidl has already installed a Python package of this name, and ament refuses a second one,
-# so the sources are copied in beside the generated msg and srv.
+# so the sources are copied in beside the generated interfaces.
 ament_get_python_install_dir(python_install_dir)
 install(DIRECTORY ${PROJECT_NAME} DESTINATION "${python_install_dir}" PATTERN "__pycache__" EXCLUDE)
 install(DIRECTORY msg/ DESTINATION "${python_install_dir}/${PROJECT_NAME}/definitions")

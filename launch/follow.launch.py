@@ -12,12 +12,21 @@ FILE = LaunchFile(
     **{**COMPANION_ARGUMENTS, 'clicks': ('true', COMPANION_ARGUMENTS['clicks'][1])},
     cmd_vel=('cmd_vel', 'The topic of the commands.'),
     stamped=('', "true: publish TwistStamped. false: Twist. Empty: the subscribers' type."),
+    distance=('', 'Metres to keep from a target that has a range. Empty: as when it was first seen.'),
     tilt=('', 'true: a pan-tilt head, so command angular.y and do not drive.'),
 )
 
 
 def _nodes(given: Given) -> list[Any]:
-    follower = given.attached('follower_node', 'follower', 'stamped', 'tilt', cmd_vel=given['cmd_vel'])
+    follower = given.attached(
+        'follower_node',
+        'follower',
+        'stamped',
+        'tilt',
+        'distance',
+        fixed={'locator': given.companion_name('locator')},
+        cmd_vel=given['cmd_vel'],
+    )
     return [given.tracker(), follower, *companions(given)]
 
 

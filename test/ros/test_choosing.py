@@ -3,7 +3,7 @@ from geometry_msgs.msg import Point, PointStamped
 from std_msgs.msg import Header
 
 from footage import START, centre_error, drift, picture
-from rig import Rig, import_vision
+from rig import Detecting, Rig, import_vision, offer
 from screen import needs_screen, private_screen
 from visual_trackers import State, srv
 from visual_trackers.core.detection import Detection
@@ -11,8 +11,6 @@ from visual_trackers.media.messages import box_of
 from visual_trackers.ros.bridge_node import BridgeNode
 from visual_trackers.ros.click_node import ClickNode
 from visual_trackers.ros.harness.local import node_process
-from visual_trackers.ros.lifecycle.managed import ManagedNode
-from visual_trackers.ros.topics.handover import Handover, HandoverSettings
 from visual_trackers.ros.tracker_node import TrackerNode
 
 
@@ -59,7 +57,7 @@ def test_foxglove_clicks_start_only_the_robot_that_they_are_meant_for(rig, frame
             robot.show(picture())
         mouse = rig.publisher(PointStamped, '/' * (not own_topic) + 'foxglove/cursor/click')
         assert rig.wait(lambda: mouse.get_subscription_count() == 2 - own_topic, 10)
-        other.settle(0.5)
+        other.settle(1.5)
         for x, y in ((148.0, 80.0), (100.0, 120.0)):
             mouse.publish(PointStamped(header=Header(frame_id=clicked), point=Point(x=x, y=y)))
             for robot in robots:
@@ -124,25 +122,6 @@ def test_the_bridge_hands_over_the_wanted_class_once_and_publishes_tracks(rig):
     assert {(one.id, one.label) for one in rig.results} == {(1, 'mug')}
     ((box, _, label),) = vision.detections_of(tracks[-1])
     assert (tracks[-1].detections[0].id, label, box.iou(boxes[-1]) > 0.9) == ('1', 'mug', True)
-
-
-class Detecting(ManagedNode):
-    """Hands over what a test offers, as the bridge and the detector do."""
-
-    def __init__(self, **options):
-        super().__init__('detecting', {'': HandoverSettings}, **options)
-
-    def activate(self):
-        self.handover = Handover(self)
-
-
-def offer(rig, node, *boxes, show=True):
-    for _ in range(5):
-        if show:
-            rig.show(picture())
-        node.handover.offer(rig.last_header, [Detection(box, 0.9, 'mug') for box in boxes])
-        rig.settle(0.02)
-    return [one.id for one in rig.arrays[-1].objects], rig.arrays[-1].chosen_id
 
 
 def test_a_gap_in_the_images_hands_over_no_stranger(rig):

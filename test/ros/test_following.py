@@ -224,3 +224,35 @@ def test_a_signal_sends_a_stop(rig, number):
         follower.send_signal(number)
         assert rig.wait(lambda: commands[-1] == Twist(), 3)
         assert follower.wait(10) == 0
+
+
+def publish_result(rig, tracker, box, state=State.TRACKING):
+    result = msg.TrackedObject(id=1, state=int(state), box=box_message(msg, box), image_width=320, image_height=240)
+    results = msg.TrackedObjectArray(objects=[result] if box.width else [], chosen_id=1)
+    results.header.stamp = rig.node.get_clock().now().to_msg()
+    tracker.publish(results)
+    rig.settle(0.03)
+    return results.header
+
+
+@pytest.mark.parametrize(('identity', 'metres', 'sign'), [(1, 3.0, 1), (1, 1.0, -1), (2, 3.0, 0), (1, np.nan, 0)])
+def test_it_holds_a_distance_in_metres_from_its_own_target(rig, identity, metres, sign):
+    commands = rig.collect(Twist, 'cmd_vel')
+    rig.add(FollowerNode, distance=2.0)
+    tracker = rig.publisher(msg.TrackedObjectArray, 'tracker/tracked_objects')
+    locator = rig.publisher(msg.TargetRange, 'locator/range')
+    for _ in range(8):
+        locator.publish(msg.TargetRange(header=publish_result(rig, tracker, CENTRED), id=identity, range=metres))
+    assert np.sign(commands[-1].linear.x) == sign
+
+
+@pytest.mark.parametrize('cleared', [False, True])
+def test_it_turns_after_a_target_that_left_the_picture_unless_that_is_cleared(rig, cleared):
+    commands = rig.collect(Twist, 'cmd_vel')
+    rig.add(FollowerNode, search_time=0.5)
+    tracker, leaving = rig.publisher(msg.TrackedObjectArray, 'tracker/tracked_objects'), Box(290, 90, 40, 60)
+    assert rig.wait(lambda: publish_result(rig, tracker, leaving) and commands, 5)
+    for _ in range(3):
+        publish_result(rig, tracker, leaving.scaled(not cleared, 1), State.LOST)
+    assert (commands[-1].angular.z < 0) != cleared
+    assert rig.wait(lambda: publish_result(rig, tracker, leaving, State.LOST) and commands[-1] == Twist(), 2)

@@ -8,17 +8,18 @@ import sys
 from contextlib import contextmanager
 
 import pytest
-from geometry_msgs.msg import PoseStamped, Twist
+from geometry_msgs.msg import PointStamped, PoseStamped, Twist
 from sensor_msgs.msg import CameraInfo
 from visualization_msgs.msg import ImageMarker
 
 from bags import write_bag
 from footage import ROOT, START, picture
 from rig import import_vision
+from simulated import needs_renderer
 from visual_trackers import State, msg
 from visual_trackers.cli.main import main
 from visual_trackers.core.detection import Detection
-from visual_trackers.ros.topics.camera import LATCHED
+from visual_trackers.ros.lifecycle.managed import LATCHED
 
 pytest.importorskip('launch_ros')
 pytestmark = pytest.mark.skipif(not shutil.which('ros2'), reason='ros2cli is absent')
@@ -160,3 +161,14 @@ def test_count_launch(rig, street):
 def test_every_launch_reaches_active(rig, _launch):
     with launched(rig, 'tracker.launch.py'):
         assert rig.state() == 'active'
+
+
+@needs_renderer
+def test_simulate_launch(rig):
+    pytest.importorskip('tf2_ros')
+    poses, truths = rig.collect(PoseStamped, 'locator/pose'), rig.collect(PointStamped, 'simulator/person')
+    with launched(rig, 'simulate.launch.py', seed=1):
+        assert rig.wait(lambda: len(poses) > 70, 120)
+    place, truth = poses[70].pose.position, next(one.point for one in truths if one.header == poses[70].header)
+    assert (place.x, place.y) == pytest.approx((truth.x, truth.y), abs=0.15)
+    assert truth.x > truths[0].point.x + 1

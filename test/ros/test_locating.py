@@ -1,15 +1,21 @@
+from importlib import import_module
+from importlib.util import find_spec
+
 import cv2
 import numpy as np
 import pytest
-from geometry_msgs.msg import PoseStamped, Vector3Stamped
+from geometry_msgs.msg import PoseStamped, TransformStamped, Vector3Stamped
+from nav_msgs.msg import Odometry
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from footage import picture
 from rig import FRAME_PERIOD
-from visual_trackers import srv
+from visual_trackers import Box, msg, srv
+from visual_trackers.media.messages import stamp_of
 from visual_trackers.ros.locator_node import LocatorNode
+from visual_trackers.ros.topics.conversion import image_message
 
 # START's centre is 36 px left of this camera's axis and 20 px above it.
 INFO = CameraInfo(width=320, height=240, k=np.array([200, 0, 159.5, 0, 200, 119.5, 0, 0, 1]))
@@ -148,9 +154,9 @@ def test_when_depth_stops_the_marker_stays_and_diagnostics_say_why(rig):
     rig.show(picture(), 1)
     camera.publish(depth_image(rig.last_header))
     assert rig.diagnosed('locator', f'no Image arrives on {rig.namespace}/depth', lambda: rig.show(picture(), 1))
+    assert rig.wait(lambda: rig.show(picture(), 1) and markers[-1].markers[2].action == Marker.DELETE, 5)
     assert len(poses) == 1 < len(markers)
     assert [one.markers[0].points[1].z for one in markers] == pytest.approx([3] * len(markers), abs=0.02)
-    assert markers[-1].markers[2].action == Marker.DELETE
 
 
 def test_compressed_depth_gives_a_pose(rig):
@@ -176,3 +182,100 @@ def test_the_pose_stays_with_the_chosen_target(rig):
     assert rig.call(srv.ClearTarget, 'tracker/clear_target', id=1).success
     assert rig.diagnosed('locator', 'target 1 is gone', lambda: rig.show(picture(), 1))
     assert [one.pose.position.x < 0 for one in poses] == [True]
+
+
+def test_odometry_markers_and_range_follow_a_moving_target(rig):
+    poses, camera = with_depth(rig)
+    odometry, ranges = rig.collect(Odometry, 'locator/odometry'), rig.collect(msg.TargetRange, 'locator/range')
+    markers = rig.collect(MarkerArray, 'locator/markers')
+    for index in range(30):
+        camera.publish(depth_image(rig.header(advance=False), 3 + index * FRAME_PERIOD / 1e9))
+        rig.show(picture(), 1)
+    assert rig.wait(lambda: odometry and odometry[-1].header == rig.last_header == markers[-1].markers[0].header, 5)
+    assert xyz(odometry[-1].twist.twist.linear) == pytest.approx(RAY, abs=0.1)
+    assert 0.03**2 < odometry[-1].pose.covariance[14] < 0.15**2
+    assert (ranges[-1].id, ranges[-1].range) == (
+        1,
+        pytest.approx(np.linalg.norm(xyz(poses[-1].pose.position)), abs=0.05),
+    )
+    drawn = {one.ns: one for one in markers[-1].markers if one.action == Marker.ADD}
+    assert set(drawn) == {'ray', 'caption', 'position', 'uncertainty', 'velocity', 'trail'}
+    assert (drawn['caption'].scale.x > 0, len(drawn['trail'].points) > 5) == (True, True)
+
+
+class Turning:
+    """A robot at (1, 2) that turns at 1 rad/s, with a still target 3 m ahead of where it first looked."""
+
+    def __init__(self, rig, **options):
+        messages = pytest.importorskip('tf2_ros') and import_module('tf2_msgs.msg')
+        self.rig, self.message = rig, messages.TFMessage
+        self.poses, self.camera = with_depth(rig, target_frame=f'odom{rig.namespace}', **options)
+        self.tf, self.first = rig.publisher(self.message, '/tf'), rig.stamp
+
+    def transform(self, header):
+        half = (stamp_of(header.stamp) - self.first) / 2e9
+        moved = TransformStamped(
+            header=Header(stamp=header.stamp, frame_id=f'odom{self.rig.namespace}'), child_frame_id='eye'
+        )
+        moved.transform.translation.x, moved.transform.translation.y = 1.0, 2.0
+        turn, plus, minus = (
+            moved.transform.rotation,
+            (np.cos(half) + np.sin(half)) / 2,
+            (np.cos(half) - np.sin(half)) / 2,
+        )
+        turn.x, turn.y, turn.z, turn.w = -plus, minus, -minus, plus
+        self.tf.publish(self.message(transforms=[moved]))
+
+    def show(self, tf=True, depth=True):
+        angle = (self.rig.stamp + FRAME_PERIOD - self.first) / 1e9 + np.arctan(-0.18)
+        box = Box.around(160 + 200 * np.tan(angle), 120 - 19.7 / np.cos(angle), 48, 40)
+        metres = np.full((240, 320), 8000, np.uint16)
+        metres[80:120, round(box.x) : round(box.x) + 48] = 3000 * np.cos(angle)
+        self.rig.show(picture(box), 1)
+        if depth:
+            self.camera.publish(image_message(metres, self.rig.last_header))
+        if tf:
+            self.transform(self.rig.last_header)
+        self.rig.settle(0.02)
+        return self.rig.last_header
+
+
+def test_a_still_target_stays_still_in_the_fixed_frame_even_with_late_tf(rig):
+    robot = Turning(rig)
+    odometry, frames = rig.collect(Odometry, 'locator/odometry'), rig.collect(robot.message, '/tf')
+    headers = []
+    for _ in range(20):
+        headers.append(robot.show(tf=False))
+        if len(headers) > 3:
+            robot.transform(headers[-4])
+    assert rig.wait(lambda: len(robot.poses) == 17, 5)
+    assert [one.header.stamp for one in robot.poses] == [one.stamp for one in headers[:17]]
+    for pose in robot.poses:
+        assert xyz(pose.pose.position) == pytest.approx((3.953, 2.531, 0.295), abs=0.05)
+    assert np.linalg.norm(xyz(odometry[-1].twist.twist.linear)) < 0.15
+    own = [one for frame in frames for one in frame.transforms if one.child_frame_id == odometry[0].child_frame_id]
+    assert xyz(own[-1].transform.translation) == pytest.approx(xyz(robot.poses[-1].pose.position), abs=0.02)
+
+
+def test_a_gap_in_depth_is_bridged_for_a_moment(rig):
+    robot = Turning(rig, bridge_time=0.3)
+    last = [robot.show() for _ in range(8)][-1]
+    for _ in range(14):
+        robot.show(depth=False)
+    assert stamp_of(robot.poses[-1].header.stamp) - stamp_of(last.stamp) == 9 * FRAME_PERIOD
+
+
+def test_missing_tf_is_diagnosed_and_poses_resume_after_time_jumps_back(rig):
+    robot = Turning(rig, transform_timeout=0.1, object_height=0.6)
+    assert rig.diagnosed('locator', "no transform from 'eye'", lambda: rig.show(picture(), 1))
+    assert robot.poses == []
+    for back in (0, 100 * 10**9):
+        robot.first = rig.stamp = rig.stamp - back
+        last = [robot.show() for _ in range(6)][-1]
+        assert rig.wait(lambda last=last: robot.poses and robot.poses[-1].header.stamp == last.stamp, 5)
+
+
+@pytest.mark.skipif(bool(find_spec('tf2_ros')), reason='tf2_ros is installed')
+def test_a_target_frame_without_tf2_says_what_to_install(rig, capfd):
+    assert not rig.add(LocatorNode, start=False, target_frame='odom').start()
+    assert 'tf2-ros-py' in capfd.readouterr().err

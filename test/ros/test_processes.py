@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from sensor_msgs.msg import Image
 
 from bags import write_bag
 from footage import ROOT, drift, follow, needs_real_footage, picture, real_sequence
+from simulated import needs_renderer
 from visual_trackers import State
 from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.messages import estimate_of, stamp_of
@@ -128,3 +130,29 @@ def test_frames_and_services_are_answered_under_a_fast_clock(rig):
         rig.start_target()
         assert {rig.show(picture(), 1)[0].state for _ in range(60)} == {State.TRACKING}
         assert rig.init().success
+
+
+FOLLOW = [sys.executable, '-c', 'import sys; from visual_trackers.cli.demo import main; sys.exit(main())', '--follow']
+
+
+@needs_renderer
+def test_the_simulated_robot_follows_over_ros_and_saves_a_video(tmp_path):
+    warm_up(DEFAULT_TRACKER)
+    printed = subprocess.check_output(
+        [*FOLLOW, '--seconds', '10', '--speed', '0.5'], cwd=tmp_path, text=True, timeout=240
+    )
+    driven, distance = map(float, re.findall(r'([0-9.]+) m\b', printed))
+    assert (driven > 3, 1.5 < distance < 3.5) == (True, True), printed
+    video = open_source(tmp_path / 'demo.mp4')
+    assert (video.count > 75, next(iter(video)).frame.width) == (True, 960)
+
+
+def test_without_opengl_the_demo_says_what_to_install(tmp_path):
+    pytest.importorskip('mujoco')
+    blind = {**os.environ, 'MUJOCO_GL': 'disable'}
+    ended = subprocess.run(FOLLOW, cwd=tmp_path, env=blind, capture_output=True, text=True, timeout=60)
+    assert (ended.returncode > 0, 'apt install libosmesa6' in ended.stderr, list(tmp_path.iterdir())) == (
+        True,
+        True,
+        [],
+    )

@@ -10,7 +10,7 @@ from rig import FRAME_PERIOD
 from visual_trackers import State, msg, srv
 from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.messages import box_of
-from visual_trackers.ros.topics.camera import LATCHED
+from visual_trackers.ros.lifecycle.managed import LATCHED
 from visual_trackers.ros.topics.conversion import image_message, time_message
 from visual_trackers.ros.tracker_node import TrackerNode
 

@@ -9,9 +9,9 @@ from visual_trackers.media.sources.scene import texture
 from visual_trackers.ros.counter_node import CounterNode
 from visual_trackers.ros.detector_node import DetectorNode
 from visual_trackers.ros.follower_node import FollowerNode
+from visual_trackers.ros.lifecycle.managed import LATCHED
 from visual_trackers.ros.locator_node import LocatorNode
 from visual_trackers.ros.outline_node import OutlineNode
-from visual_trackers.ros.topics.camera import LATCHED
 
 
 def test_outlines_hold_every_target_of_an_image(rig):

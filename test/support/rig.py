@@ -16,9 +16,12 @@ from std_msgs.msg import Header
 
 from footage import START, picture
 from visual_trackers import Box, msg, srv
+from visual_trackers.core.detection import Detection
 from visual_trackers.media.messages import box_message, stamp_of
 from visual_trackers.ros.harness.local import Client
+from visual_trackers.ros.lifecycle.managed import ManagedNode
 from visual_trackers.ros.topics.conversion import image_message, time_message
+from visual_trackers.ros.topics.handover import Handover, HandoverSettings
 from visual_trackers.ros.tracker_node import TrackerNode
 
 FRAME_PERIOD = 33_000_000
@@ -132,3 +135,22 @@ class Rig(Client):
     def set(self, name, value, node='tracker'):
         change = Parameter(name, value=value).to_parameter_msg()
         return self.call(SetParameters, f'{node}/set_parameters', parameters=[change]).results[0]
+
+
+class Detecting(ManagedNode):
+    """Hands over what a test offers, as the bridge and the detector do."""
+
+    def __init__(self, **options):
+        super().__init__('detecting', {'': HandoverSettings}, **options)
+
+    def activate(self):
+        self.handover = Handover(self)
+
+
+def offer(rig, node, *boxes, show=True, scores=(0.9, 0.9)):
+    for _ in range(5):
+        if show:
+            rig.show(picture())
+        node.handover.offer(rig.last_header, [Detection(box, score, 'mug') for box, score in zip(boxes, scores)])
+        rig.settle(0.02)
+    return [one.id for one in rig.arrays[-1].objects], rig.arrays[-1].chosen_id

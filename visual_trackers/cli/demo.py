@@ -1,7 +1,8 @@
-"""Track the built-in scene, or your own video, with a player and a tracker node over real ROS 2."""
+"""Over real ROS 2, track the built-in scene or your own video, or let a simulated robot follow somebody."""
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,9 @@ from visual_trackers.media.outputs.video import VIDEO, video_writer
 from visual_trackers.media.sources.opening import SCENE, open_source
 from visual_trackers.media.sources.scene import true_box
 from visual_trackers.ros.harness.demo import run_demo
+from visual_trackers.ros.harness.following import run_following
+from visual_trackers.simulation.model import import_mujoco
+from visual_trackers.simulation.setup import RATE
 from visual_trackers.trackers import DEFAULT_TRACKER, TRACKER_NAMES
 from visual_trackers.viz.overlay import canvas
 from visual_trackers.viz.selection import drag_box, has_display
@@ -31,7 +35,34 @@ def main() -> int:
     parser.add_argument('--tracker', default=DEFAULT_TRACKER, choices=TRACKER_NAMES)
     parser.add_argument('--speed', type=within(float, 0.01, 100), default=1.0, help='multiple of real time')
     parser.add_argument('--out', type=user_path, default=Path('demo.mp4'), help='the annotated video (demo.mp4)')
-    return run_command(_run, parser.parse_args())
+    parser.add_argument('--follow', action='store_true', help='run the simulated robot, which needs MuJoCo and OpenGL')
+    parser.add_argument('--seed', type=within(int, 0, 2**31 - 1), default=0, help="of the simulated robot's room (0)")
+    parser.add_argument('--seconds', type=within(float, 1, 60), default=60.0, help='for which it follows (60)')
+    options = parser.parse_args()
+    return run_command(_follow if options.follow else _run, options)
+
+
+@contextmanager
+def _recording(path: Path, rate: float, count: int | None) -> Iterator[Callable[[Array], None]]:
+    with video_writer(path, rate) as write, progress(None, count, 'frames') as bar:
+
+        def show(image: Array) -> None:
+            write(image)
+            bar.update()
+
+        yield show
+
+
+def _follow(options: argparse.Namespace) -> None:
+    if options.source != SCENE or options.box or options.topic:
+        raise InputError('--follow makes its own pictures, so it takes no source, --box or --topic')
+    check_outputs([(options.out, VIDEO)], [])
+    import_mujoco()
+    with _recording(options.out, RATE, round(options.seconds * RATE)) as show:
+        held, driven, distance = run_following(options.seed, options.tracker, options.seconds, options.speed, show)
+    print(f'{options.tracker} held a target on {held:.0%} of the frames')
+    print(f'the robot drove {driven:.1f} m, and ended {distance:.1f} m from the right person')
+    print(f'saved {options.out}')
 
 
 def _run(options: argparse.Namespace) -> None:
@@ -45,12 +76,7 @@ def _run(options: argparse.Namespace) -> None:
         raise InputError('there is no box to follow: give --box X,Y,W,H')
     box = checked_box(box, first.width, first.height)
     duration = (source.count or 10**6) / source.rate
-    with video_writer(options.out, source.rate) as write, progress(None, source.count, 'frames') as bar:
-
-        def show(image: Array) -> None:
-            write(image)
-            bar.update()
-
+    with _recording(options.out, source.rate, source.count) as show:
         estimates = run_demo(options.source, options.topic, box, options.tracker, options.speed, duration, show)
     held = sum(estimate.box is not None for estimate in estimates.values())
     print(f'{options.tracker} answered on {len(estimates)} frames, and held the target on {held}')

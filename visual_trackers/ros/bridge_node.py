@@ -7,7 +7,7 @@ from typing import Any
 
 from visual_trackers.core.detection import Detection
 from visual_trackers.core.errors import InputError
-from visual_trackers.media.messages import box_of
+from visual_trackers.media.messages import box_of, estimate_of
 from visual_trackers.ros.lifecycle.managed import SENSOR, ManagedNode
 from visual_trackers.ros.lifecycle.process import run_nodes
 from visual_trackers.ros.topics.choice import has_usable_box
@@ -33,9 +33,9 @@ class BridgeNode(ManagedNode[HandoverSettings]):
         self._heard_at = time.monotonic()
 
         def publish(results: Any) -> None:
-            held = filter(has_usable_box, results.objects)
+            held = list(filter(has_usable_box, results.objects))
             detections = [(str(one.id), Detection(box_of(one.box), one.confidence, one.label)) for one in held]
-            tracks.publish(vision.detection_array(results.header, detections))
+            tracks.publish(vision.detection_array(results.header, detections, [estimate_of(one).angle for one in held]))
 
         def offer(message: Any) -> None:
             self._heard_at = time.monotonic()

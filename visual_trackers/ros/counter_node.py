@@ -10,9 +10,8 @@ from visual_trackers.core.box import parse_four
 from visual_trackers.core.parameters import parameter
 from visual_trackers.media.messages import estimate_of
 from visual_trackers.robot.counting import LineCounter
-from visual_trackers.ros.lifecycle.managed import ManagedNode
+from visual_trackers.ros.lifecycle.managed import LATCHED, ManagedNode
 from visual_trackers.ros.lifecycle.process import run_nodes
-from visual_trackers.ros.topics.camera import LATCHED
 from visual_trackers.ros.topics.consumer import ConsumerSettings, Results
 
 

@@ -14,7 +14,7 @@ from visual_trackers.core.errors import InputError
 from visual_trackers.core.parameters import parameter
 from visual_trackers.media.detector_file import load_detector, save_detector
 from visual_trackers.media.encodings import ImageDecoder
-from visual_trackers.media.messages import box_message, learning_message
+from visual_trackers.media.messages import detection_message, learning_message
 from visual_trackers.media.model_file import check_remote_path
 from visual_trackers.ros.lifecycle.managed import ManagedNode
 from visual_trackers.ros.lifecycle.process import run_nodes
@@ -73,7 +73,7 @@ class DetectorNode(ManagedNode[DetectorSettings]):
         if self._detector.strange_view:
             self.get_logger().warning(_STRANGE_VIEW, throttle_duration_sec=10.0)
             return
-        detections = [msg.Detection(box=box_message(msg, box), score=score, label=label) for box, score, label in found]
+        detections = [detection_message(msg, one) for one in found]
         learning = learning_message(msg, self._detector.learning())
         self._detections.publish(msg.Detections(header=message.header, detections=detections, learning_state=learning))
         self._publish_standard(message.header, found)

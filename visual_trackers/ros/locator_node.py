@@ -1,4 +1,4 @@
-"""The locator node: a target's bearing, and its position if there is depth or a known height."""
+"""The locator node: a target's bearing, and its position and velocity if there is a range."""
 
 from __future__ import annotations
 
@@ -6,170 +6,188 @@ import math
 import time
 from collections import deque
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from geometry_msgs.msg import PoseStamped, Vector3, Vector3Stamped
+from nav_msgs.msg import Odometry
 from sensor_msgs.msg import CameraInfo
-from visualization_msgs.msg import MarkerArray
+from std_msgs.msg import Header
 
+from visual_trackers import msg
+from visual_trackers.core.depth import NoRangeError
 from visual_trackers.core.errors import InputError
-from visual_trackers.core.frame import Array
 from visual_trackers.core.parameters import parameter
+from visual_trackers.core.timeline import Timeline
 from visual_trackers.media.messages import box_of, stamp_of
-from visual_trackers.robot.depth import NoRangeError, object_depth
+from visual_trackers.robot.locating import LocatingSettings, Placement, Range, Sighting, measure_range
 from visual_trackers.robot.optics import Lens
+from visual_trackers.robot.position_filter import OPTICAL, PositionFilter
 from visual_trackers.ros.lifecycle.managed import SENSOR, ManagedNode
 from visual_trackers.ros.lifecycle.process import run_nodes
 from visual_trackers.ros.topics.choice import Choice, OneTargetSettings
 from visual_trackers.ros.topics.consumer import Results
 from visual_trackers.ros.topics.conversion import different_frames
-from visual_trackers.ros.topics.depth_stream import LONGEST_LAG, DepthStream
+from visual_trackers.ros.topics.depth_stream import LONGEST_LAG, DepthSettings, DepthStream
 from visual_trackers.ros.topics.health import silence_cause
-from visual_trackers.ros.topics.markers import no_markers, space_markers
+from visual_trackers.ros.topics.places import odometry_message, pose_message
+from visual_trackers.ros.topics.target_view import TargetView
+from visual_trackers.ros.topics.transforms import Broadcaster, NoTransformError, Transforms
 
 # Seconds without a pose that are no fault: depth may come at a lower rate than colour.
 _GRACE = 0.4
-# Metres. A bearing alone is drawn as a long ray, which nobody takes for a position.
-_RAY_LENGTH = 10.0
-# Beyond about 85 degrees from the axis, z says little about range.
-_LEAST_FORWARD = 0.1
 
 
 @dataclass(frozen=True)
-class LocatorSettings(OneTargetSettings):
-    """Where the range comes from."""
+class LocatorSettings(LocatingSettings, DepthSettings, OneTargetSettings):
+    """The frames, and the calibration."""
 
+    target_frame: str = parameter('', 'A fixed frame with z up, such as `odom`. Empty: the optical frame.')
+    child_frame: str = parameter('', "The target's own frame. Empty: the node's full name and `_target`.")
+    transform_timeout: float = parameter(0.5, 'Seconds for which a result waits for its TF.', (0, 10), live=True)
     rectified: bool = parameter(False, "The tracker's images are rectified, so use P and no distortion.", live=True)
-    object_height: float = parameter(
-        0.0,
-        'Metres from top to bottom of the target, used where depth gives nothing. 0: unknown.',
-        (0, 1000),
-        live=True,
-    )
-    depth_tolerance: float = parameter(
-        0.02, "Seconds by which a depth image's stamp may differ from the image's.", (0, 1), live=True
-    )
 
 
-class _Sighting(NamedTuple):
-    """A result that waits for its depth image, with the unit ray to its centre."""
+class _Waiting(NamedTuple):
+    """A result that waits for its depth image and its transform. `seconds` is its time on a `Timeline`."""
 
     result: Any
-    lens: Lens
-    ray: Array
+    sighting: Sighting
+    seconds: float
     arrival: float
 
 
 class LocatorNode(ManagedNode[LocatorSettings]):
-    """Publishes in the image's optical frame with the image's stamp. Without a pose, /diagnostics says why."""
+    """Publishes with the image's stamp. Without a pose, /diagnostics says why."""
 
     def __init__(self, node_name: str = 'locator', **node_options: Any) -> None:
         super().__init__(node_name, {'': LocatorSettings}, **node_options)
 
     def configure(self) -> None:
         """Create the outputs."""
-        self._choice = Choice(self)
+        self._choice, self._frame = Choice(self), self.settings.target_frame.lstrip('/')
+        self._child = self.settings.child_frame or f'{self.get_fully_qualified_name()[1:]}_target'
         self._bearings = self.own_publisher(Vector3Stamped, '~/bearing')
         self._poses = self.own_publisher(PoseStamped, '~/pose')
-        self._markers = self.own_publisher(MarkerArray, '~/markers')
+        self._odometry = self.own_publisher(Odometry, '~/odometry')
+        self._ranges = self.own_publisher(msg.TargetRange, '~/range')
+        self._broadcaster = Broadcaster(self, self._child) if self._frame else None
+        self._view = TargetView(self, self._frame)
 
     def activate(self) -> None:
-        """Listen to the tracker, the calibration and the depth camera."""
+        """Listen to the tracker, the calibration, the depth camera and TF."""
         self._info: Any = None
-        self._waiting: deque[_Sighting] = deque()
-        self._range, self._located_at, self._fault = _RAY_LENGTH, -math.inf, ''
+        self._timeline = Timeline()
+        self._waiting: deque[_Waiting] = deque()
+        self._start_afresh()
+        self._transforms = Transforms(self, self._frame, self._settle) if self._frame else None
         self.own_subscription(CameraInfo, 'camera_info', lambda info: setattr(self, '_info', info), SENSOR)
         self._depth = DepthStream(self, self._settle)
         self._health = Results(self, self._on_results, 'pose').health
 
+    def _start_afresh(self) -> None:
+        self._filter = PositionFilter()
+        self._view.forget()
+        self._drop_waiting()
+
+    def _drop_waiting(self) -> None:
+        self._waiting.clear()
+        self._located_at, self._fault = -math.inf, ''
+
     def _on_results(self, results: Any) -> None:
-        key = self._choice.key
+        key, moment = self._choice.key, self._timeline.place(stamp_of(results.header.stamp), time.monotonic_ns())
         result = self._choice.pick_held(results, self._health)
-        if not result or key != self._choice.key:
-            self._waiting.clear()
-            self._range, self._located_at, self._fault = _RAY_LENGTH, -math.inf, ''
+        if moment.jumped or key != self._choice.key:
+            self._start_afresh()
+        if moment.jumped:
+            self._health.failing('time jumped back, so the filter starts afresh')
+            if self._transforms:
+                self._transforms.clear()
+        if not result:
+            self._drop_waiting()
+            self._view.clear(results.header)
+            return
         try:
-            if result:
-                self._sight(result)
-                return
+            sighting = Sighting.of(box_of(result.box), (result.image_width, result.image_height), self._lens_of(result))
         except InputError as error:
             self._health.failing(f'no bearing or pose: {error}')
-        self._markers.publish(no_markers(results.header))
+            self._view.sketch(result, moment.time / 1e9)
+            return
+        self._waiting.append(_Waiting(result, sighting, moment.time / 1e9, time.monotonic()))
+        self._settle()
+        x, y, z = sighting.ray.tolist()
+        self._bearings.publish(Vector3Stamped(header=result.header, vector=Vector3(x=x, y=y, z=z)))
 
-    def _sight(self, result: Any) -> None:
-        if not self._info:
+    def _lens_of(self, result: Any) -> Lens:
+        if not (info := self._info):
             raise InputError(silence_cause(self, 'camera_info', CameraInfo, 'remap `camera_info`'))
-        if different_frames(self._info.header, result.header):
+        if different_frames(info.header, result.header):
             raise InputError(
-                f'CameraInfo is for frame {self._info.header.frame_id!r}, and the images are in '
+                f'CameraInfo is for frame {info.header.frame_id!r}, and the images are in '
                 f"{result.header.frame_id!r}: remap `camera_info` to this camera's"
             )
-        lens = Lens(self._info, self.settings.rectified)
-        ray = lens.rays([box_of(result.box).centre], _size_of(result))[0]
-        x, y, z = ray.tolist()
-        self._bearings.publish(Vector3Stamped(header=result.header, vector=Vector3(x=x, y=y, z=z)))
-        self._waiting.append(_Sighting(result, lens, ray, time.monotonic()))
-        self._settle()
+        return Lens(info, self.settings.rectified)
 
     def _settle(self) -> None:
-        """Place the results whose depth image has come, or cannot come any more."""
+        """Place the results whose depth and transform have come, or cannot come any more."""
         if not self._waiting:
             return
         settings, now = self.settings, time.monotonic()
-        patient = self._depth.flowing or not settings.object_height
+        # A gap in depth can be bridged only while it is news.
+        bridging = self._frame and now - self._located_at < LONGEST_LAG and self._depth.overdue
+        patient = (self._depth.flowing or settings.needs_depth) and not bridging
         while self._waiting:
-            stamp, waited = stamp_of(self._waiting[0].result.header.stamp), now - self._waiting[0].arrival
-            if patient and waited < LONGEST_LAG and self._depth.awaited(stamp, settings.depth_tolerance):
+            header, waited = self._waiting[0].result.header, now - self._waiting[0].arrival
+            if (
+                patient
+                and waited < LONGEST_LAG
+                and self._depth.awaited(stamp_of(header.stamp), settings.depth_tolerance)
+            ):
                 break
-            self._place(self._waiting.popleft(), now)
+            try:
+                camera = self._transforms.placement(header) if self._transforms else None
+            except NoTransformError as error:
+                if waited < settings.transform_timeout:
+                    break
+                self._waiting.popleft()
+                self._fault = str(error)
+            else:
+                self._place(self._waiting.popleft(), camera, now)
         if now - self._located_at < _GRACE:
             self._health.working('publishing poses')
         elif self._fault:
             self._health.failing(f'no pose: {self._fault}')
         else:
-            self._health.waiting(f'no pose: waiting for depth on {self.resolve_topic_name("depth")}')
+            self._health.waiting(f'no pose: waiting for depth on {self.resolve_topic_name("depth")}, or for TF')
 
-    def _place(self, sighting: _Sighting, now: float) -> None:
-        result, lens, ray, _ = sighting
+    def _place(self, waiting: _Waiting, camera: Placement | None, now: float) -> None:
+        (result, sighting, seconds, _), settings = waiting, self.settings
+        found: Range | None = None
+        self._fault = ''
         try:
-            self._range = self._range_of(sighting)
-        except InputError as error:
+            depth = partial(self._depth.readings, result.header, sighting.size, settings.depth_tolerance)
+            found = measure_range(sighting, depth, camera, settings)
+        except NoRangeError as error:
             self._fault = str(error)
-        else:
-            self._located_at, self._fault = now, ''
-            self._poses.publish(_pose(result.header, lens.origin + ray * self._range))
-        if self._markers.get_subscription_count():
-            tip = lens.origin + ray * self._range
-            self._markers.publish(space_markers(result, tip, now - self._located_at < _GRACE))
-
-    def _range_of(self, sighting: _Sighting) -> float:
-        result, lens, ray, _ = sighting
-        box, size = box_of(result.box), _size_of(result)
+        if found and not camera:
+            origin, self._located_at = sighting.lens.origin, now
+            self._poses.publish(
+                pose_message(result.header, origin + sighting.ray * found.metres, OPTICAL.translation, True)
+            )
         try:
-            readings, metres = self._depth.readings(result.header, size, self.settings.depth_tolerance)
-            if ray[2] < _LEAST_FORWARD:
-                raise NoRangeError('the target is too far to the side for a depth image, which measures forwards')
-            zoom = readings.shape[1] / size[0], readings.shape[0] / size[1]
-            return object_depth(readings, box.zoomed(*zoom), metres) / float(ray[2])
-        except InputError as error:
-            if not self.settings.object_height:
-                raise NoRangeError(f'{error}; and `object_height` is not set') from None
-        return lens.range_from_height(box, size, self.settings.object_height)
-
-
-def _pose(header: Any, point: Array) -> PoseStamped:
-    """Return a pose whose x axis points away from the camera and whose z axis is up, as a robot's goal should."""
-    pose = PoseStamped(header=header)
-    position, turn = pose.pose.position, pose.pose.orientation
-    position.x, position.y, position.z = point.tolist()
-    half = math.atan2(point[0], point[2]) / 2
-    plus, minus = (math.cos(half) + math.sin(half)) / 2, (math.cos(half) - math.sin(half)) / 2
-    turn.x, turn.y, turn.z, turn.w = plus, -minus, minus, plus
-    return pose
-
-
-def _size_of(result: Any) -> tuple[int, int]:
-    return result.image_width, result.image_height
+            located = self._filter.update(seconds, sighting, found, camera or OPTICAL, settings)
+        except NoRangeError as error:
+            self._fault = self._fault or str(error)
+            self._view.sketch(result, seconds, sighting, camera)
+            return
+        header = Header(stamp=result.header.stamp, frame_id=self._frame) if camera else result.header
+        if self._broadcaster:
+            self._located_at = now
+            self._poses.publish(pose_message(header, located.position, located.camera, False))
+            self._broadcaster.send(header, located.position.tolist())
+        self._ranges.publish(msg.TargetRange(header=result.header, id=result.id, range=located.range))
+        self._odometry.publish(odometry_message(header, self._child, located))
+        self._view.show(result, located)
 
 
 def main() -> int:

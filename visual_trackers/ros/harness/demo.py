@@ -17,9 +17,7 @@ from visual_trackers.core.estimate import Estimate
 from visual_trackers.core.frame import Array
 from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.messages import box_message, estimate_of, stamp_of
-from visual_trackers.ros.harness.local import Client, confine_to_localhost, node_process
-
-_START_UP_LIMIT = 300.0
+from visual_trackers.ros.harness.local import START_UP_LIMIT, Client, confine_to_localhost, node_process
 
 
 def run_demo(
@@ -27,7 +25,7 @@ def run_demo(
 ) -> dict[int, Estimate]:
     """Track a source over DDS, passing on annotated images. Return estimates by nanoseconds from its start."""
     confine_to_localhost()
-    limit = _START_UP_LIMIT + 3 * duration / speed
+    limit = START_UP_LIMIT + 3 * duration / speed
     with ExitStack() as stack:
         client = stack.enter_context(Client('demo'))
         playing = {'source': source, 'topic': topic, 'speed': speed, 'paused': True}
@@ -45,7 +43,7 @@ def run_demo(
             return player.poll() is not None or tracker.poll() is not None
 
         client.node.create_subscription(Image, 'tracker/image_annotated', receive, 30)
-        if not client.wait(lambda: stamps or ended(), _START_UP_LIMIT) or ended():
+        if not client.wait(lambda: stamps or ended(), START_UP_LIMIT) or ended():
             raise InputError(f'the nodes did not start (player: {player.poll()}, tracker: {tracker.poll()}): see above')
         answer = client.call(srv.InitTarget, 'tracker/init_target', box=box_message(msg, box))
         if not answer.success:

@@ -19,6 +19,8 @@ from rclpy.node import Node
 from visual_trackers.ros.launching.transport import image_transport_environment
 from visual_trackers.ros.lifecycle.process import log_arguments
 
+START_UP_LIMIT = 300.0  # Seconds, with time to compile.
+
 
 def confine_to_localhost() -> None:
     """Keep this process and its children on loopback, in a ROS domain that others are unlikely to use."""

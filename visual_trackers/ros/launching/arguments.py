@@ -13,7 +13,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from visual_trackers.core.errors import FileError, ParameterError
 from visual_trackers.core.parameters import Parameter
-from visual_trackers.ros.launching import LAUNCHED_VARIABLE
+from visual_trackers.ros.launching import LAUNCHED_VARIABLE, view_frame
 from visual_trackers.ros.launching.transport import image_transport_environment, shared_file
 
 _COMMON = {
@@ -22,14 +22,17 @@ _COMMON = {
     'use_sim_time': ('', 'true: take the time from /clock.'),
     'autostart': ('', 'false: leave the transitions to a lifecycle manager.'),
 }
-_SWITCHES = ('autostart', 'compressed', 'loop', 'rectified', 'tilt', 'use_sim_time')
-_NUMBERS = ('min_score', 'object_height', 'speed')
+_SWITCHES = ('autostart', 'compressed', 'loop', 'on_ground', 'rectified', 'tilt', 'use_sim_time')
+_NUMBERS = ('camera_height', 'distance', 'min_score', 'object_height', 'speed')
 TRACKER_ARGUMENTS = {
     'tracker': ('', "The tracking method. Empty: the parameter file's, or else the default."),
     'topic': ('image', 'The image topic, without /compressed.'),
     'compressed': ('', 'true: listen on TOPIC/compressed.'),
     'name': ('tracker', "The tracker node's name."),
     'initial_box': ('', 'X,Y,W,H of a target on the first image.'),
+    'initial_target': ('', 'A saved target to search for from the start.'),
+    'initial_rule': ('', 'nearest, largest or central: choose the first target by this rule.'),
+    'depth': ('depth', 'A depth topic that is aligned with the images.'),
 }
 
 
@@ -54,29 +57,35 @@ class Given:
 
     def tracker(self, more_parameters: Mapping[str, Any] | None = None) -> Node:
         """Describe the tracker node of TRACKER_ARGUMENTS."""
-        parameters = self.parameters('tracker', 'compressed', 'initial_box')
-        return self.node('tracker_node', self['name'], {**parameters, **(more_parameters or {})})
+        parameters = self.parameters('tracker', 'compressed', 'initial_box', 'initial_target', 'initial_rule')
+        return self.node(
+            'tracker_node', self['name'], {**parameters, **(more_parameters or {})}, {'depth': self['depth']}
+        )
 
-    def attached(self, executable: str, name: str, *arguments: str, **remappings: str) -> Node:
+    def attached(
+        self, executable: str, name: str, *arguments: str, fixed: Mapping[str, Any] | None = None, **remappings: str
+    ) -> Node:
         """Describe a node that works with that tracker node, and takes these arguments as parameters."""
-        parameters = {'attach_to': self['name'], **self.parameters(*arguments)}
+        parameters = {'attach_to': self['name'], **self.parameters(*arguments), **(fixed or {})}
         return self.node(executable, self.companion_name(name), parameters, remappings)
 
     def companion_name(self, role: str) -> str:
         """Name a tracker's companion after it, as in front_locator, so that two trackers can share a namespace."""
         return role if self['name'] == TRACKER_ARGUMENTS['name'][0] else f'{self["name"]}_{role}'
 
-    def rviz(self) -> Node:
+    def rviz(self, parameters: Mapping[str, Any] | None = None) -> Node:
         """Describe rviz2 with this package's layout."""
+        locator = self.companion_name('locator')
+        frame = self['fixed_frame'] or self['target_frame'] or view_frame(locator)
         return Node(
             package='rviz2',
             executable='rviz2',
             namespace=self['namespace'] or None,
-            arguments=['-d', str(shared_file('resource/tracker.rviz')), '-f', self['fixed_frame']],
-            parameters=[self.parameters('use_sim_time')],
+            arguments=['-d', str(shared_file('resource/tracker.rviz')), '-f', frame],
+            parameters=[{**self.parameters('use_sim_time'), **(parameters or {})}],
             remappings=[
                 ('tracker/image_annotated', f'{self["name"]}/image_annotated'),
-                *((f'locator/{topic}', f'{self.companion_name("locator")}/{topic}') for topic in ('pose', 'markers')),
+                ('locator/markers', f'{locator}/markers'),
             ],
             additional_env=image_transport_environment(),
         )
@@ -109,8 +118,8 @@ class Given:
         )
 
     def _typed(self, name: str) -> Any:
-        if name in _NUMBERS:
-            return Parameter(0.0, '').parsed(name, self[name])
+        if name in _NUMBERS or name == 'seed':
+            return Parameter(0.0 if name in _NUMBERS else 0, '').parsed(name, self[name])
         return self.switch(name) if name in _SWITCHES or (name == 'stamped' and self[name] != 'auto') else self[name]
 
 

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from visual_trackers.core.errors import InputError
 from visual_trackers.core.parameters import Settings, parameter
@@ -19,6 +19,7 @@ from visual_trackers.ros.lifecycle.parameters import NodeParameters
 
 # Hears reliable and best-effort publishers alike, which suits small messages.
 SENSOR = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from visual_trackers.core.errors import unknown_name
 NODES = {
     'tracker_node': ('TrackerNode', 'TrackerSettings'),
     'player_node': ('PlayerNode', 'PlayerSettings'),
+    'simulator_node': ('SimulatorNode', 'SimulatorSettings'),
     'click_node': ('ClickNode', 'ClickSettings'),
     'window_node': ('WindowNode', 'ConsumerSettings'),
     'bridge_node': ('BridgeNode', 'HandoverSettings'),

@@ -8,19 +8,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Bool
 
 from visual_trackers.core.errors import ImageError
 from visual_trackers.core.parameters import parameter
 from visual_trackers.media.messages import stamp_of
-from visual_trackers.ros.lifecycle.managed import ManagedNode, ManagedSettings
+from visual_trackers.ros.lifecycle.managed import LATCHED, ManagedNode, ManagedSettings
 from visual_trackers.ros.topics.conversion import diagnostic_status
 from visual_trackers.ros.topics.health import own_diagnostics
 from visual_trackers.ros.topics.image_subscription import RELIABILITIES, ImageSubscription, is_compressed_topic
 
-LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _WATCH_PERIOD = 0.2
 _WARNING_PERIOD = 10.0
 
@@ -123,7 +121,7 @@ class Camera:
                 for name, types in self._node.get_topic_names_and_types()
                 if {'sensor_msgs/msg/Image', 'sensor_msgs/msg/CompressedImage'} & set(types)
                 and self._node.count_publishers(name)
-                and not name.endswith('/image_annotated')
+                and '/image_annotated' not in name
             ]
             hint = f'remap `image` to one of {", ".join(others)}' if others else 'is the camera on, in this ROS domain?'
             return f'it has 0 publishers; {hint}'

@@ -74,9 +74,9 @@ class TargetRequests:
         self._init = node.own_client(srv.InitTarget, f'{node.settings.attach_to}/init_target')
         self._clear = node.own_client(srv.ClearTarget, f'{node.settings.attach_to}/clear_target')
 
-    def start(self, box: Box, **fields: Any) -> Any:
+    def start(self, box: Box | None = None, **fields: Any) -> Any:
         """Request a target, and return the future of the answer."""
-        return self._call(self._init, srv.InitTarget.Request(box=box_message(msg, box), **fields))
+        return self._call(self._init, srv.InitTarget.Request(box=box_message(msg, box or Box(0, 0, 0, 0)), **fields))
 
     def clear(self, identity: int) -> None:
         """Request that a target be dropped."""

@@ -19,11 +19,12 @@ def time_message(stamp: int) -> Time:
 
 
 def image_message(image: Array, header: Any, compressed: bool = False) -> Any:
-    """Convert BGR or grey pixels to an Image, or to a JPEG CompressedImage."""
+    """Convert BGR, grey or 16-bit depth pixels to an Image, or to a JPEG CompressedImage."""
     if compressed:
         message = _bridge.cv2_to_compressed_imgmsg(image)
     else:
-        message = _bridge.cv2_to_imgmsg(image, 'bgr8' if image.shape[2:] == (3,) else 'mono8')
+        grey = 'mono8' if image.itemsize == 1 else 'passthrough'
+        message = _bridge.cv2_to_imgmsg(image, 'bgr8' if image.shape[2:] == (3,) else grey)
     message.header = header
     return message
 

@@ -5,15 +5,16 @@ from __future__ import annotations
 import time
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from sensor_msgs.msg import CompressedImage, Image
 
-from visual_trackers.core.frame import Array
-from visual_trackers.core.framing import Size, same_shape
+from visual_trackers.core.depth import Depth, NoRangeError
+from visual_trackers.core.frame import Size, same_shape
+from visual_trackers.core.parameters import Settings, parameter
 from visual_trackers.media.encodings import depth_view
 from visual_trackers.media.messages import stamp_of
-from visual_trackers.robot.depth import NoRangeError
 from visual_trackers.ros.lifecycle.managed import ManagedNode
 from visual_trackers.ros.topics.conversion import different_frames
 from visual_trackers.ros.topics.health import silence_cause
@@ -22,6 +23,16 @@ from visual_trackers.ros.topics.image_subscription import ImageSubscription, is_
 # Seconds by which depth may trail its colour image.
 LONGEST_LAG = 2.0
 _MOST_IMAGES = 30
+_MISSED_BEATS, _JITTER = 2, 0.05
+
+
+@dataclass(frozen=True)
+class DepthSettings(Settings):
+    """How depth is matched."""
+
+    depth_tolerance: float = parameter(
+        0.02, "Seconds by which a depth image's stamp may differ from the image's.", (0, 1), live=True
+    )
 
 
 class DepthStream:
@@ -32,7 +43,7 @@ class DepthStream:
         self._topic = node.resolve_topic_name('depth')
         self._type = CompressedImage if is_compressed_topic(self._topic) else Image
         self._images: deque[tuple[int, Any]] = deque(maxlen=_MOST_IMAGES)
-        self._heard_at = time.monotonic()
+        self._heard_at, self._period = time.monotonic(), 0.0
         self._subscription = ImageSubscription(node, self._type, 'depth', self._receive)
         node.own_timer(0.2, self._subscription.match_publishers)
 
@@ -41,16 +52,26 @@ class DepthStream:
         """Whether there is a depth camera that has not fallen silent."""
         return self._subscription.has_publisher and time.monotonic() - self._heard_at < LONGEST_LAG
 
+    @property
+    def overdue(self) -> bool:
+        """Whether depth has missed a few of its usual beats."""
+        return bool(self._period) and time.monotonic() - self._heard_at > _MISSED_BEATS * self._period + _JITTER
+
+    @property
+    def newest(self) -> int:
+        """The stamp of the latest depth image, or 0."""
+        return self._images[-1][0] if self._images else 0
+
     def awaited(self, stamp: int, tolerance: float) -> bool:
         """Say whether the depth image for a stamp may be yet to come."""
         if not (stamp and self._subscription.has_publisher):
             return False
-        behind = (stamp - self._images[-1][0]) / 1e9 if self._images else LONGEST_LAG
+        behind = (stamp - self.newest) / 1e9 if self._images else LONGEST_LAG
         # A stream that is far behind is on another clock, unless it has only paused.
         return behind > tolerance and (behind <= LONGEST_LAG or not self.flowing)
 
-    def readings(self, header: Any, image_size: Size, tolerance: float) -> tuple[Array, float]:
-        """Return the depth that is aligned with an image, as `depth_view` does, or say why there is none."""
+    def readings(self, header: Any, image_size: Size, tolerance: float) -> Depth:
+        """Return the depth that is aligned with an image, or say why there is none."""
         stamp = stamp_of(header.stamp)
         if not self._images:
             raise NoRangeError(silence_cause(self._node, 'depth', self._type, 'remap `depth`'))
@@ -72,10 +93,13 @@ class DepthStream:
         elif not same_shape((width, height), image_size):
             fault = f'it is {width}x{height}, another shape than their {image_size[0]}x{image_size[1]}'
         else:
-            return readings, metres
+            return Depth.whole(readings, metres)
         raise NoRangeError(f'{self._topic} is not aligned with the images: {fault}. Remap `depth` to registered depth')
 
     def _receive(self, message: Any, _: int) -> None:
-        stamp, self._heard_at = stamp_of(message.header.stamp), time.monotonic()
+        stamp, now = stamp_of(message.header.stamp), time.monotonic()
+        if self._images:
+            self._period += (min(now - self._heard_at, LONGEST_LAG) - self._period) / min(len(self._images), 5)
+        self._heard_at = now
         self._images.append((stamp, message))
         self._callback()

@@ -6,13 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from std_msgs.msg import Bool
+
+from visual_trackers import msg
 from visual_trackers.core.box import Box
 from visual_trackers.core.detection import Detection
 from visual_trackers.core.estimate import State
 from visual_trackers.core.limits import MAX_TARGETS
 from visual_trackers.core.parameters import parameter
-from visual_trackers.media.messages import box_of, stamp_of
-from visual_trackers.ros.lifecycle.managed import ManagedNode
+from visual_trackers.media.messages import box_of, detection_message, stamp_of
+from visual_trackers.robot.choosing import RULES
+from visual_trackers.ros.lifecycle.managed import LATCHED, ManagedNode
 from visual_trackers.ros.topics.consumer import ConsumerSettings, Results, TargetRequests
 
 _SAME_OBJECT_SHARE = 0.4
@@ -26,6 +30,7 @@ class HandoverSettings(ConsumerSettings):
 
     classes: str = parameter('', 'Comma-separated classes to hand over. Empty: all.', live=True)
     min_score: float = parameter(0.5, 'Least score of a detection that is handed over.', (0, 1), live=True)
+    rule: str = parameter(RULES[0], 'Which detection is handed over first.', choices=RULES, live=True)
     max_targets: int = parameter(
         1, 'Hand over only while the tracker has fewer targets. 0: never.', (0, MAX_TARGETS), live=True
     )
@@ -38,9 +43,10 @@ class HandoverSettings(ConsumerSettings):
 
 
 class Handover:
-    """Gives the tracker the best detection that it is not following. A lost target keeps its place until forgotten.
+    """Gives the tracker a detection that it is not following. A lost target keeps its place until forgotten.
 
     It chooses for the consumers once. It chooses again only in place of a chosen target that it has forgotten.
+    While a planner is in charge, it only passes the detections on.
     """
 
     def __init__(self, node: ManagedNode[Any], on_results: Callable[[Any], None] = lambda results: None) -> None:
@@ -52,6 +58,12 @@ class Handover:
         self._patience = 0
         self._confirmed: dict[int, int] = {}
         self._cleared: set[int] = set()
+        self._planned = False
+        tracker = node.settings.attach_to
+        self._detections = node.own_publisher(msg.Detections, f'{tracker}/detections', 1)
+        node.own_subscription(
+            Bool, f'{tracker}/planner_in_charge', lambda one: setattr(self, '_planned', one.data), LATCHED
+        )
         self._results = Results(node, self._receive, needed=lambda: node.settings.max_targets > 0)
 
     def offer(self, header: Any, detections: Sequence[Detection], may_start: Callable[[Box], bool] = bool) -> None:
@@ -63,16 +75,25 @@ class Handover:
         wanted = [
             one for one in detections if one.score >= settings.min_score and (not classes or one.label in classes)
         ]
+        self._detections.publish(
+            msg.Detections(header=header, detections=[detection_message(msg, one) for one in wanted])
+        )
+        if self._planned:
+            self._confirmed = {}
+            return
         stamp = stamp_of(header.stamp)
         held = {result.id: _box_at(result, stamp) for result in targets if result.state != State.LOST}
         owners = [_owner(one.box, held) for one in wanted]
         self._forget(stamp, {result.id for result in targets}, set(owners))
         new = [one for one, owner in zip(wanted, owners) if not owner and may_start(one.box)]
         if new and len(targets) < settings.max_targets and not self._answer:
-            best = max(new, key=lambda one: one.score)
             self._patience = _ANSWER_IMAGES
             self._answer = self._requests.start(
-                best.box, stamp=header.stamp, label=best.label, keep_others=True, automatic=not self._may_choose
+                rule=settings.rule,
+                among=[detection_message(msg, one) for one in new],
+                stamp=header.stamp,
+                keep_others=True,
+                automatic=not self._may_choose,
             )
 
     def _receive(self, results: Any) -> None:

@@ -9,6 +9,7 @@ from visual_trackers.core.frame import Frame
 _MOST_FRAMES = 600
 # Nanoseconds by which a box's stamp may be ahead: its image may be on its way here.
 _AHEAD = 250_000_000
+_LONGEST_HOLD = 120 * 10**9
 
 
 class Kept(NamedTuple):
@@ -20,22 +21,32 @@ class Kept(NamedTuple):
 
 
 class FrameHistory:
-    """Holds frames within limits of age and memory, and always the newest."""
+    """Holds frames within limits of age and memory, and always the newest.
+
+    While a frame is `held`, those after it are thinned out in its place, so that a tracker can still catch up.
+    """
 
     def __init__(self) -> None:
         self._frames: deque[Kept] = deque()
         self._bytes = 0
+        self.held = 0
+
+    def __len__(self) -> int:
+        return len(self._frames)
 
     def add(self, kept: Kept, seconds: float, megabytes: int) -> None:
         """Keep a frame."""
         self._frames.append(kept)
         self._bytes += kept.frame.nbytes
-        while len(self._frames) > 1 and (
-            self._bytes > megabytes * 2**20
-            or len(self._frames) > _MOST_FRAMES
-            or kept.time - self._frames[0].time > seconds * 1e9
-        ):
-            self._bytes -= self._frames.popleft().frame.nbytes
+        while len(frames := self._frames) > 1:
+            age, full = kept.time - frames[0].time, self._bytes > megabytes * 2**20 or len(frames) > _MOST_FRAMES
+            held = self.held and frames[0].stamp == self.held and age < _LONGEST_HOLD
+            if not full and (held or age <= seconds * 1e9):
+                break
+            times = [one.time for one in frames] if held else []
+            index = min(range(1, len(times) - 1), key=lambda at: times[at + 1] - times[at - 1], default=0)
+            self._bytes -= frames[index].frame.nbytes
+            del frames[index]
 
     def since(self, stamp: int) -> list[Kept]:
         """Return the frame nearest to a stamp and all later ones. Zero stands for the newest."""
