@@ -32,8 +32,12 @@ def test_targets_come_and_go_and_bad_input_changes_nothing():
     assert (targets.add(picture(), START), list(targets.update(picture()))) == (3, [2, 3])
 
 
-def test_twins_that_cross_never_share_a_box_and_come_out_apart():
-    paths = [[Box(x + step * index, y, 48, 40) for index in range(60)] for x, y, step in ((40, 80, 3), (230, 86, -3))]
+@pytest.mark.parametrize(('lower', 'speed'), [(0, 3), (0, 5), (3, 3), (6, 3), (10, 5), (16, 3)])
+def test_twins_that_cross_never_share_a_box_and_come_out_apart(lower, speed):
+    paths = [
+        [Box(x + step * index, y, 48, 40) for index in range(180 // speed)]
+        for x, y, step in ((40, 80, speed), (230, 80 + lower, -speed))
+    ]
     images = [picture(box) for box in paths[0]]
     for image, box in zip(images, paths[1]):
         paste(image, texture(48, 40, 10, seed=0), box)

@@ -44,6 +44,8 @@ _CARRIED_SHARE = 0.4
 _LOOKALIKE_COST = 1.5  # A find needs this much more once a look-alike is known.
 # A box with under a quarter of its usual `detail` is a finger or a wall, and loses this much for each unit below.
 _BLANK, _BLANK_COST = -1.4, 12.0
+# Look-alikes have the same evidence for a box, so it stays with its holder, or goes to the one whose course it is on.
+_TENURE, _COURSE_COST = 4.0, 3.0
 # Frames.
 _BRIEF_LOSS = 3
 _PROBATION, _LOOKALIKE_PROBATION = 3, 5
@@ -88,7 +90,12 @@ class FusionTrack(Track[FusionConfig]):
         prediction, candidates = self.survey(observation)
         config = self.config
         least = config.found_threshold if prediction.frames_lost else config.lost_threshold - _MOST_CARRIED / 2
-        claims = [(one.evidence, one.sighting.box) for one in candidates if one.evidence > least and not one.peak.swept]
+        tenure = 0.0 if prediction.frames_lost else _TENURE
+        claims = [
+            (one.evidence + tenure - _COURSE_COST * one.cues[PLACES['off_course']], one.sighting.box)
+            for one in candidates
+            if one.evidence > least and not one.peak.swept
+        ]
         return Proposal(claims, partial(self.commit, observation, prediction, candidates))
 
     def survey(self, observation: Observation) -> tuple[Prediction, list[Candidate]]:
