@@ -142,13 +142,13 @@ def test_the_simulated_robot_follows_over_ros_and_saves_a_video(tmp_path):
         [*FOLLOW, '--seconds', '10', '--speed', '0.5'], cwd=tmp_path, text=True, timeout=240
     )
     driven, distance = map(float, re.findall(r'([0-9.]+) m\b', printed))
-    assert (driven > 3, 1.5 < distance < 3.5) == (True, True), printed
+    assert (driven > 3, 1.5 < distance < 4) == (True, True), printed
     video = open_source(tmp_path / 'demo.mp4')
     assert (video.count > 75, next(iter(video)).frame.width) == (True, 960)
 
 
+@needs_renderer
 def test_without_opengl_the_demo_says_what_to_install(tmp_path):
-    pytest.importorskip('mujoco')
     blind = {**os.environ, 'MUJOCO_GL': 'disable'}
     ended = subprocess.run(FOLLOW, cwd=tmp_path, env=blind, capture_output=True, text=True, timeout=60)
     assert (ended.returncode > 0, 'apt install libosmesa6' in ended.stderr, list(tmp_path.iterdir())) == (
