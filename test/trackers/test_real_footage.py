@@ -31,6 +31,6 @@ def test_otb_auc(otb, name):
     ('group', 'auc', 'moved_f'), [('otb', 0.646, 0.738), ('field', 0.674, 0.785), ('hard', 0.459, 0.686)]
 )
 def test_fusion_keeps_its_published_figures(group, auc, moved_f):
-    episodes = Fit(list(find_sequences(str(DATA / group))), FusionConfig(), load_weights(''), jobs=2).run()
+    episodes = Fit(list(find_sequences(str(DATA / group))), FusionConfig(), load_weights('')).run()
     assert np.mean([one.run.success_curve().mean() for one in episodes if one.kind == group]) >= auc - 0.03
     assert np.mean([one.run.precision_recall_f(0.5)[2] for one in episodes if one.kind != group]) >= moved_f - 0.03
