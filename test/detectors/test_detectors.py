@@ -48,7 +48,7 @@ def test_the_classes_are_named(street, name):
 @pytest.mark.parametrize('name', DETECTOR_NAMES)
 def test_a_saved_detector_carries_on_exactly_and_damage_is_refused(street, name, tmp_path):
     detector = load_detector(street / f'{name}.npz')
-    detector.detect(scene.image(100))
+    detector.detect(scene.image(100), learn=False)
     save_detector(detector, path := tmp_path / 'again.npz')
     again = load_detector(path)
     assert all(again.detect(scene.image(index)) == detector.detect(scene.image(index)) for index in HELD_OUT[:15])

@@ -57,6 +57,11 @@ class Background:
         """The working width and height."""
         return self.picture.shape[1], self.picture.shape[0]
 
+    @property
+    def pixels(self) -> int:
+        """The working width times the height."""
+        return self.size[0] * self.size[1]
+
     def shows_same_view(self, picture: Array) -> bool:
         """Say whether a picture's fine detail lines up with the background's, whatever the light."""
         usual, now = _detail(self.picture), _detail(picture)

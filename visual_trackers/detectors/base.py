@@ -29,8 +29,9 @@ class DetectorConfig(Settings):
     """What every detector's training accepts."""
 
     seed: int = parameter(0, 'Seed of the random numbers.', (0, 2**31 - 1))
-    rounds: int = parameter(4, 'Rounds on the unlabelled frames. 0 trains on the labels alone.', (0, 50))
+    rounds: int = parameter(2, 'Rounds on the unlabelled frames. 0 trains on the labels alone.', (0, 50))
     teaching: str = parameter('co', '`self` lets each classifier teach itself, for comparison.', choices=('co', 'self'))
+    constraints: bool = parameter(True, 'Let objects that persist and move smoothly teach. Off, as in the papers.')
 
 
 DetectorConfigT = TypeVar('DetectorConfigT', bound=DetectorConfig)

@@ -10,12 +10,12 @@ import numpy as np
 
 from visual_trackers.core.detection import Detection
 from visual_trackers.core.errors import InputError
-from visual_trackers.core.frame import Array, Frame
+from visual_trackers.core.frame import Array, Frame, Size
 from visual_trackers.detectors.background import Background, working_picture
 
 LEAST_BOXES, LEAST_FRAMES, LEAST_OF_A_CLASS = 15, 3, 5
 MOST_LABELLED_FRAMES, MOST_CLASSES = 500, 16
-_MOST_UNLABELLED = 500
+_MOST_UNLABELLED, _CLIP = 500, 10
 _LEAST_PICTURES = 15
 _WORKING_SIDE = 30
 MOST_PIXELS = 640 * 480
@@ -30,21 +30,28 @@ class Labelled(NamedTuple):
     classes: Array
     ignored: Array
 
+    def only(self, label: int) -> Labelled:
+        """Return this with the objects of one class."""
+        return self._replace(boxes=self.boxes[self.classes == label], classes=self.classes[self.classes == label])
+
 
 class Footage(NamedTuple):
-    """The labelled pictures are split into those to train on and those that set the thresholds."""
+    """The labelled pictures are split into those to train on and those that set the thresholds.
+
+    The unlabelled ones are held by frame, in short clips, since constraints need adjacent frames.
+    """
 
     classes: list[str]
     background: Background
     training: list[Labelled]
     validation: list[Labelled]
-    unlabelled: list[Array]
+    unlabelled: dict[int, Array]
 
 
 def gather_footage(
     frames: Iterable[tuple[int, Frame]], labels: Mapping[int, Sequence[Detection]], span: range
 ) -> Footage:
-    """Keep the labelled frames, and an even sample of the others in `span`. Frames count from 0.
+    """Keep the labelled frames, and evenly spread clips of the others in `span`. Frames count from 0.
 
     A label with a score of 0 is to be ignored.
     """
@@ -52,25 +59,58 @@ def gather_footage(
     classes = _checked_classes(objects, sum(any(one.score for one in found) for found in labels.values()))
     side, last = float(np.median([one.box.side for one in objects])), max(span.stop - 1, *labels)
     labelled: list[Labelled] = []
-    unlabelled: list[Array] = []
-    size, stride, index = (0, 0), 1, -1
+    clips, size, index = Clips(span), (0, 0), -1
     for index, frame in takewhile(lambda item: item[0] <= last, frames):
-        if size == (0, 0):
-            zoom = min(_WORKING_SIDE / side, (MOST_PIXELS / (frame.width * frame.height)) ** 0.5, 1)
-            size = (max(round(frame.width * zoom), 16), max(round(frame.height * zoom), 16))
+        size = size if any(size) else working_size(frame, _WORKING_SIDE / side)
         if index in labels:
             labelled.append(labelled_picture(frame, index, size, labels[index], classes))
-        elif index in span and (index - span.start) % stride == 0:
-            unlabelled.append(working_picture(frame, size))
-            if len(unlabelled) > _MOST_UNLABELLED:
-                unlabelled, stride = unlabelled[::2], 2 * stride
+        else:
+            clips.offer(index, frame, size)
     if index < max(labels):
         raise InputError(f'frame {max(labels) + 1} is labelled, but the source has {index + 1} frames')
-    if len(unlabelled) < _LEAST_PICTURES:
-        raise InputError(
-            f'{len(unlabelled)} unlabelled frames are too few to learn the background: {_LEAST_PICTURES} are needed'
-        )
-    return Footage(classes, Background.of(unlabelled), *_split(labelled, classes), unlabelled)
+    return Footage(classes, clips.background(), *_split(labelled, classes), clips.pictures)
+
+
+def gather_unlabelled(frames: Iterable[tuple[int, Frame]], span: range, classes: list[str], pixels: int) -> Footage:
+    """Keep clips of a scene that has no labels, at a working size of about this many pixels."""
+    clips, size = Clips(span), (0, 0)
+    for index, frame in takewhile(lambda item: item[0] < span.stop, frames):
+        size = size if any(size) else working_size(frame, (pixels / (frame.width * frame.height)) ** 0.5)
+        clips.offer(index, frame, size)
+    return Footage(classes, clips.background(), [], [], clips.pictures)
+
+
+def working_size(frame: Frame, zoom: float) -> Size:
+    """Return a frame's size at a zoom, never enlarged and never above MOST_PIXELS."""
+    zoom = min(zoom, (MOST_PIXELS / (frame.width * frame.height)) ** 0.5, 1)
+    return max(round(frame.width * zoom), 16), max(round(frame.height * zoom), 16)
+
+
+class Clips:
+    """Keeps evenly spread clips of a span of frames, however long that turns out to be."""
+
+    def __init__(self, span: range) -> None:
+        self.pictures: dict[int, Array] = {}
+        self._span, self._stride = span, 1
+
+    def offer(self, index: int, frame: Frame, size: Size) -> None:
+        """Keep a frame if it is due."""
+        if index in self._span and self._is_due(index):
+            self.pictures[index] = working_picture(frame, size)
+        if len(self.pictures) > _MOST_UNLABELLED:
+            self._stride *= 2
+            self.pictures = {kept: picture for kept, picture in self.pictures.items() if self._is_due(kept)}
+
+    def background(self) -> Background:
+        """Return the empty scene."""
+        if (count := len(self.pictures)) < _LEAST_PICTURES:
+            raise InputError(
+                f'{count} unlabelled frames are too few to learn the background: {_LEAST_PICTURES} are needed'
+            )
+        return Background.of(list(self.pictures.values()))
+
+    def _is_due(self, index: int) -> bool:
+        return (index - self._span.start) // _CLIP % self._stride == 0
 
 
 def _checked_classes(objects: Sequence[Detection], frames: int) -> list[str]:

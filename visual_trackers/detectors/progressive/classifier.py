@@ -9,7 +9,7 @@ import numpy as np
 from visual_trackers.core.archive import Archive
 from visual_trackers.core.errors import FileError
 from visual_trackers.core.frame import Array
-from visual_trackers.detectors.progressive.regions import MEASURES
+from visual_trackers.detectors.progressive.description import MEASURES
 from visual_trackers.learning.cotraining import agreed_labels, confidence_thresholds
 from visual_trackers.learning.online_boosting import BoostedBayes
 
@@ -49,20 +49,26 @@ class ProgressiveClassifier:
         made._set_thresholds()
         return made
 
-    def classify(self, vectors: Array, teaching: str | None = None) -> Array:
-        """Return (n, classes) probabilities. With a `teaching`, then learn from the vectors that can be labelled."""
-        coefficients = self._project(vectors)
-        posteriors = self._ensemble.posteriors(coefficients)
+    def classify(self, vectors: Array) -> Array:
+        """Return (n, classes) probabilities."""
+        return self._ensemble.decide(self._ensemble.posteriors(self._project(vectors)))
+
+    def learn(self, vectors: Array, each_other: bool) -> None:
+        """Learn from the vectors that enough base classifiers agree on, while the ensemble is not sure of them."""
+        posteriors = self._ensemble.posteriors(coefficients := self._project(vectors))
         probabilities = self._ensemble.decide(posteriors)
-        if teaching and len(vectors):
-            labels = agreed_labels(posteriors > self._sure, math.ceil(_QUORUM * len(self._sure)))
-            own = probabilities[np.arange(len(labels)), labels]
-            taken = (labels >= 0) & (own > _LEAST_PROBABILITY) & (own < _MOST_PROBABILITY)
-            self.seen, self.labelled = self.seen + len(labels), self.labelled + int((labels >= 0).sum())
-            if teaching == 'self':  # As many samples, but the ensemble's own surest.
-                labels, taken = probabilities.argmax(axis=1), np.argsort(-probabilities.max(axis=1))[: taken.sum()]
-            self._learn(coefficients[taken], labels[taken])
-        return probabilities
+        labels = agreed_labels(posteriors > self._sure, math.ceil(_QUORUM * len(self._sure)))
+        own = probabilities[np.arange(len(labels)), labels]
+        taken = (labels >= 0) & (own > _LEAST_PROBABILITY) & (own < _MOST_PROBABILITY)
+        if not each_other:  # As many samples, but the ensemble's own surest.
+            labels, taken = probabilities.argmax(axis=1), np.argsort(-probabilities.max(axis=1))[: taken.sum()]
+        self._learn(coefficients, labels, taken)
+
+    def learn_verdicts(self, vectors: Array, objects: Array, noise: Array) -> None:
+        """Learn from the vectors that a teacher has marked. An object takes its likeliest class."""
+        likeliest = self.classify(vectors)[:, :-1].argmax(axis=1)
+        labels = np.where(objects, likeliest, np.where(noise, len(self.learned) - 1, -1))
+        self._learn(self._project(vectors), labels, labels >= 0)
 
     def state_dict(self) -> dict[str, Array]:
         """Return the bases, the ensemble, and the validation samples that keep its thresholds honest."""
@@ -94,8 +100,9 @@ class ProgressiveClassifier:
         made.seen, made.labelled = archive.take('seen', (2,), np.int64, (0, 2**62)).tolist()
         return made
 
-    def _learn(self, coefficients: Array, labels: Array) -> None:
-        before = self.learned.sum()
+    def _learn(self, coefficients: Array, labels: Array, taken: Array) -> None:
+        self.seen, self.labelled = self.seen + len(labels), self.labelled + int((labels >= 0).sum())
+        coefficients, labels, before = coefficients[taken], labels[taken], self.learned.sum()
         self.learned += np.bincount(labels, minlength=len(self.learned))
         self._ensemble.train(coefficients, labels, np.full(len(labels), _ONLINE_WEIGHT))
         if before // _THRESHOLD_GAP != self.learned.sum() // _THRESHOLD_GAP:

@@ -15,6 +15,7 @@ from visual_trackers.core.frame import Array
 from visual_trackers.core.parameters import parameter
 from visual_trackers.detectors.base import Detector, DetectorConfig, Found, RoundListener
 from visual_trackers.detectors.footage import Footage
+from visual_trackers.detectors.silhouettes import unlabelled_regions
 from visual_trackers.detectors.two_view.cascade import REJECTED, Cascade
 from visual_trackers.detectors.two_view.pair import LEAST_SCORE, VIEWS, Pair, grey
 from visual_trackers.detectors.two_view.peaks import nms
@@ -41,15 +42,14 @@ class TwoViewDetector(Detector[TwoViewConfig]):
     def train(self, footage: Footage, listener: RoundListener) -> None:
         """Co-train, setting the thresholds afresh each round."""
         config = self.config
-        pairs = [Pair(footage, label, config.stumps, config.seed) for label in range(len(self.classes))]
-        order = np.random.default_rng(config.seed).permutation(len(footage.unlabelled))
-        for done in range(config.rounds + 1):
+        regions = unlabelled_regions(footage) if config.constraints and config.rounds else {}
+        pairs = [Pair(footage, label, regions, config.stumps, config.seed) for label in range(len(self.classes))]
+        for done, frames in enumerate([*lessons(footage, config), None]):
             by_view = zip(*(pair.validate() for pair in pairs))
             listener(done, {view: [_best(found) for found in zip(*results)] for view, results in zip(VIEWS, by_view)})
-            chosen = np.roll(order, -done * _PICTURES_A_ROUND)[:_PICTURES_A_ROUND]
             for pair in pairs:
-                if done < config.rounds:
-                    pair.teach((footage.unlabelled[index] for index in chosen), config.teaching == 'co')
+                if frames:
+                    pair.teach(frames, config.teaching == 'co')
                 else:
                     pair.finish()
         self._models = [(pair.windows, [view.cascade for view in pair.views]) for pair in pairs]
@@ -97,6 +97,12 @@ class TwoViewDetector(Detector[TwoViewConfig]):
             self._models.append(
                 (windows, [Cascade.from_state_dict(archive, f'{view}{label}', windows) for view in VIEWS])
             )
+
+
+def lessons(footage: Footage, config: TwoViewConfig) -> list[list[int]]:
+    """Return the unlabelled frames of each round."""
+    order = np.random.default_rng(config.seed).permutation(list(footage.unlabelled))
+    return [np.roll(order, -done * _PICTURES_A_ROUND)[:_PICTURES_A_ROUND].tolist() for done in range(config.rounds)]
 
 
 def _best(by_class: Sequence[tuple[Array, Array]]) -> Found:

@@ -18,7 +18,7 @@ from visual_trackers.learning.cotraining import confidence_thresholds
 
 BACKGROUND_OVERLAP = 0.35
 _COPIES = 10
-_JITTER = 0.05
+_JITTER = 0.06
 _RANDOM_NEGATIVES = 1200
 _MINED_NEGATIVES = 600
 _MINING_ROUNDS = 2

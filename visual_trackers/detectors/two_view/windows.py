@@ -13,6 +13,7 @@ import numpy as np
 from visual_trackers.core.box import Box
 from visual_trackers.core.frame import Array
 from visual_trackers.core.jit import kernel
+from visual_trackers.detectors.regions import centres, perspective, sides, usual_aspect
 from visual_trackers.trackers.parts.geometry import grid_shape
 
 CHANNELS = 5
@@ -48,20 +49,19 @@ class Windows:
         least = max(least, _SMALLEST_CELL * _CELLS**0.5)
         expected = np.maximum(offset + slope * np.arange(size[1]), least)
         for side in least * _SIZE_STEP ** np.arange(max(math.ceil(math.log(most / least, _SIZE_STEP)), 0) + 1):
-            if len(centres := np.flatnonzero(np.abs(np.log(side / expected)) < spread)):
-                self._add_level(side, int(centres[0]), int(centres[-1]), size[0])
+            if len(rows := np.flatnonzero(np.abs(np.log(side / expected)) < spread)):
+                self._add_level(side, int(rows[0]), int(rows[-1]), size[0])
         self.boxes = np.concatenate([np.empty((0, 4)), *map(self._boxes, self.levels, self._corners)])
 
     @classmethod
     def fitted(cls, boxes: Array, size: tuple[int, int]) -> Windows:
         """Scan the sizes that perspective allows, as the labelled (n, 4) boxes show it."""
-        sides, rows = np.sqrt(boxes[:, 2] * boxes[:, 3]), boxes[:, 1] + boxes[:, 3] / 2
-        slope = np.cov(rows, sides)[0, 1] / (rows.var(ddof=1) + (0.02 * size[1]) ** 2)
-        offset = sides.mean() - slope * rows.mean()
-        errors = np.log(sides / np.maximum(offset + slope * rows, sides.min()))
-        aspect = np.clip(np.median(boxes[:, 2] / boxes[:, 3]), 0.1, 10)
+        lengths, (slope, offset) = sides(boxes), perspective(boxes, size[1])
+        errors = np.log(lengths / np.maximum(offset + slope * centres(boxes)[:, 1], lengths.min()))
         spread = _SIZE_SLACK + np.quantile(np.abs(errors), 0.9)
-        return cls(np.array([aspect, slope, offset, spread, sides.min() / 1.3, sides.max() * 1.6]), size)
+        return cls(
+            np.array([usual_aspect(boxes), slope, offset, spread, lengths.min() / 1.3, lengths.max() * 1.6]), size
+        )
 
     def lattices(self, sums: Array) -> list[tuple[Array, Array]]:
         """Return each level's integrals, with the corners of its windows in them, in the order of `boxes`."""

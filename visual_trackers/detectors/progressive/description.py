@@ -1,27 +1,14 @@
-"""Moving regions, and the vectors that describe them."""
+"""The vectors that describe moving regions."""
 
-import cv2
 import numpy as np
 
 from visual_trackers.core.frame import Array, as_frame
-from visual_trackers.detectors.background import MOVING_LEVEL
 from visual_trackers.features.patches import sample_boxes
 
 _SIDE = 30
 MEASURES = 5
 LENGTH = MEASURES + (_SIDE // 2) ** 2
 _CONTEXT = 1.25
-_LEAST_PIXELS = 25
-_MOST_REGIONS = 100
-
-
-def moving_regions(difference: Array) -> Array:
-    """Return the (n, 4) boxes of the largest connected parts of a difference image."""
-    mask = cv2.medianBlur(cv2.compare(difference, MOVING_LEVEL, cv2.CMP_GT), 3)
-    mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((5, 3), np.uint8))
-    regions = cv2.connectedComponentsWithStats(mask)[2][1:]
-    regions = regions[np.argsort(-regions[:, 4], kind='stable')[:_MOST_REGIONS]]
-    return np.asarray(regions[regions[:, 4] >= _LEAST_PIXELS, :4], float)
 
 
 def describe_regions(difference: Array, boxes: Array) -> Array:
