@@ -61,12 +61,12 @@ def main() -> None:
     tune_allocator()
     table = [['detector', 'images', 'API ms', f'detect, s for {FRAMES} frames', 'node ms']]
     for method in map(detector_type, DETECTOR_NAMES):
-        footage = scene.footage(0)
+        footage = scene.footage(scene.splits[0], 0, 9)
         (detector := method(method.config_type(), footage.classes, footage.background)).train(footage, lambda *_: None)
         with tempfile.TemporaryDirectory() as folder:
             save_detector(detector, model := Path(folder, 'model.npz'))
             for size in SIZES:
-                images = [cv2.resize(scene.images[index], size) for index in scene.scoring[:FRAMES]]
+                images = [cv2.resize(scene.images[index], size) for index in scene.splits[0].scoring[:FRAMES]]
                 api = np.median(milliseconds(load_detector(model).detect, images))
                 times = (api, command_seconds(model, images), np.median(node_milliseconds(model, images)))
                 table.append([method.name, f'{size[0]}x{size[1]}', *(f'{value:.1f}' for value in times)])

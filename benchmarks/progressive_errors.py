@@ -1,72 +1,74 @@
-"""The errors of `progressive` on held-out moving regions, as it learns online. Means over three choices of labels."""
+"""The errors of `progressive` on held-out proposals, before and after a pass of online learning."""
 
-from typing import NamedTuple
+import copy
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from harness import begin
-from scenes import CHOICES, SPLITS, StaticScene
+from scenes import DRAWS, SPLITS, Split, StaticScene
 from visual_trackers.cli.console import print_table
-from visual_trackers.core.frame import Array, as_frame
-from visual_trackers.detectors.footage import labelled_picture
-from visual_trackers.detectors.progressive.classifier import ProgressiveClassifier
-from visual_trackers.detectors.progressive.detector import labelled_regions, training_samples
-from visual_trackers.detectors.progressive.regions import describe_regions, moving_regions
+from visual_trackers.core.frame import Array
+from visual_trackers.detectors.footage import LEAST_FRAMES, Footage, gather_unlabelled
+from visual_trackers.detectors.progressive.detector import ProgressiveConfig, ProgressiveDetector, labelled_regions
 
-PASSES = (0, 1, 3, 10)
-
-
-class Regions(NamedTuple):
-    """A scene's vectors with their classes, 0 for an object and 1 for background; and each unlabelled frame's."""
-
-    labelled: list[tuple[Array, Array]]
-    unlabelled: list[Array]
+TEACHINGS: dict[str, dict[str, Any]] = {
+    'first model': {'rounds': 0},
+    'without constraints': {'constraints': False},
+    'self-training': {'teaching': 'self'},
+    'default': {},
+}
 
 
-def regions_of(scene: StaticScene, choice: int) -> Regions:
-    """Return the training, validation and held-out samples, in that order."""
-    footage, random = scene.footage(choice), np.random.default_rng(choice)
-    background, held_out = footage.background, []
-    first = [training_samples(background, part, 1, random) for part in (footage.training, footage.validation)]
-    differences = map(background.difference, footage.unlabelled)
-    unlabelled = [describe_regions(difference, moving_regions(difference)) for difference in differences]
-    for index in scene.scoring:
-        objects = scene.labels.get(index, [])
-        one = labelled_picture(as_frame(scene.images[index]), index, background.size, objects, footage.classes)
-        held_out.append(labelled_regions(background, one, 1))
+def first_models(scene: StaticScene, other: StaticScene) -> Iterator[tuple[str, ProgressiveDetector, Footage, Split]]:
+    """Yield models of three labelled frames, from this scene and from the other, with footage to practise on."""
+    for split, others_split in zip(scene.splits, other.splits):
+        for draw in range(DRAWS):
+            footage, foreign = scene.footage(split, draw, LEAST_FRAMES), other.footage(others_split, draw, LEAST_FRAMES)
+            yield 'this scene', _trained(footage), footage, split
+            footage = gather_unlabelled(scene.frames(), split.learning, foreign.classes, foreign.background.pixels)
+            yield 'the other', _trained(foreign).moved_to(footage, ProgressiveConfig()), footage, split
+
+
+def held_out(scene: StaticScene, split: Split, model: ProgressiveDetector, footage: Footage) -> tuple[Array, Array]:
+    """Return the vectors of the scored frames' proposals, and 0 for each object and 1 for each of the rest."""
+    background, found = copy.deepcopy(model.background), []
+    for one in (scene.labelled(index, footage) for index in split.scoring):
+        found.append(labelled_regions(background, model.splitter, one, 1))
         background.update(one.picture, background.difference(one.picture))
-    vectors, labels = map(np.concatenate, zip(*held_out))
-    return Regions([*first, (vectors, labels)], unlabelled)
+    vectors, labels = map(np.concatenate, zip(*found))
+    return vectors, labels
 
 
-def errors(scenes: list[Regions], teaching: str) -> list[float]:
-    """Return the share of errors after each number of passes. Each scene's objects are a class."""
-    training, validation, (vectors, labels) = (
-        (
-            np.vstack([vectors for vectors, _ in part]),
-            np.concatenate([np.where(labels, len(scenes), index) for index, (_, labels) in enumerate(part)]),
-        )
-        for part in zip(*(scene.labelled for scene in scenes))
-    )
-    classifier = ProgressiveClassifier.trained(*training, *validation, len(scenes) + 1, seed=0)
-    stream, shares = [frame for scene in scenes for frame in scene.unlabelled], []
-    for done in range(PASSES[-1] + 1):
-        shares.append(float(np.mean(classifier.classify(vectors).argmax(axis=1) != labels)))
-        for index in np.random.default_rng(done).permutation(len(stream)):
-            classifier.classify(stream[index], teaching)
-    return [shares[done] for done in PASSES]
+def errors(first: ProgressiveDetector, footage: Footage, vectors: Array, labels: Array, **settings: Any) -> float:
+    """Return the share of proposals that a copy of the model gets wrong after practice."""
+    model = copy.deepcopy(first)
+    model.config = ProgressiveConfig(**settings)
+    model.practise(footage, lambda *_: None)
+    return float(np.mean(model.classifier.classify(vectors).argmax(axis=1) != labels))
+
+
+def _trained(footage: Footage) -> ProgressiveDetector:
+    model = ProgressiveDetector(ProgressiveConfig(rounds=0), footage.classes, footage.background)
+    model.train(footage, lambda *_: None)
+    return model
 
 
 def main() -> None:
-    """Print a row for each scene, and for the two mixed."""
+    """Print a row for each scene and kind of first model."""
     data = begin(__doc__).parse_args().data
-    loaded = [StaticScene(data, name) for name in SPLITS]
-    choices = [[regions_of(scene, choice) for scene in loaded] for choice in CHOICES]
-    table = [['regions', 'teaching', *(f'{done} passes' for done in PASSES)]]
-    for name, part in zip((*SPLITS, 'both'), (slice(1), slice(1, 2), slice(2))):
-        for teaching in ('co', 'self'):
-            shares = np.mean([errors(scenes[part], teaching) for scenes in choices], axis=0)
-            table.append([name, teaching, *(f'{share:.1%}' for share in shares)])
+    scenes = [StaticScene(data, name) for name in SPLITS]
+    table = [['scene', 'first model from', *TEACHINGS, 'runs made worse', 'by at most']]
+    for scene, other in zip(scenes, scenes[::-1]):
+        rows: dict[str, list[list[float]]] = {}
+        for origin, first, footage, split in first_models(scene, other):
+            samples = held_out(scene, split, first, footage)
+            rows.setdefault(origin, []).append([errors(first, footage, *samples, **one) for one in TEACHINGS.values()])
+        for origin, values in rows.items():
+            rises = np.array([row[-1] - row[0] for row in values])
+            means = (f'{share:.1%}' for share in np.mean(values, axis=0))
+            table.append([scene.name, origin, *means, f'{(rises > 0).sum()} of {len(rises)}', f'{rises.max():.1%}'])
     print_table(table)
 
 
