@@ -11,6 +11,8 @@
       lost_threshold: 0.31
       # Share of the usual score that ends a loss. (0 to 2)
       found_threshold: 0.45
+      # Use the authors' sampling, features and constants: see the method's page. (true or false)
+      as_published: false
       # Side of the search window, in target sizes. (1.5 to 5)
       window: 2.3
       # Working resolution: cells along a side of a square window. (12 to 128)

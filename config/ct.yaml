@@ -11,6 +11,14 @@
       lost_threshold: 0.38
       # Share of the usual score that ends a loss. (0 to 2)
       found_threshold: 0.7
+      # Estimate the size with our scale filter. (true or false)
+      scale_filter: true
+      # Lower the score of a match that does not resemble the recent pixels. (true or false)
+      likeness_check: true
+      # Align each match to the previous frame's pixels. (true or false)
+      aligner: true
+      # Use the authors' sampling, features and constants: see the method's page. (true or false)
+      as_published: false
       # Rows of the measurement matrix. (10 to 1000)
       features: 100
       # How far the target may move in a frame, in target sizes. (0.3 to 2)

@@ -11,6 +11,8 @@
       lost_threshold: 0.38
       # Share of the usual score that ends a loss. (0 to 2)
       found_threshold: 0.54
+      # Use the authors' sampling, features and constants: see the method's page. (true or false)
+      as_published: false
       # Side of the search window, in target sizes. (1.5 to 5)
       window: 2.5
       # Working resolution: cells along a side of a square window. (12 to 128)
@@ -29,6 +31,10 @@
       regularisation: 0.0001
       # Weight of each new frame in the model. (0 to 1)
       learning_rate: 0.014
+      # Estimate the size with our scale filter. (true or false)
+      scale_filter: true
+      # Lower the score of a match that does not resemble the recent pixels. (true or false)
+      likeness_check: true
       # Use all of the paper's 31 HOG channels, not just the 9 unsigned ones. (true or false)
       full_hog: false
       # Ratio between the sizes that are compared. (1.01 to 1.2)

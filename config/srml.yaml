@@ -11,6 +11,12 @@
       lost_threshold: 0.33
       # Share of the usual score that ends a loss. (0 to 2)
       found_threshold: 0.48
+      # Estimate the size with our scale filter. (true or false)
+      scale_filter: true
+      # Lower the score of a match that does not resemble the recent pixels. (true or false)
+      likeness_check: true
+      # Align each match to the previous frame's pixels. (true or false)
+      aligner: true
       # How far the target may move in a frame, in target sizes. (0.6 to 2)
       search_radius: 0.8
       # Most samples of the target held. (4 to 500)

@@ -5,6 +5,10 @@
     tld:
       # Seed of the random numbers, if the method draws any. (0 to 2147483647)
       seed: 0
+      # Estimate the size with our scale filter. (true or false)
+      scale_filter: true
+      # Use the authors' sampling, features and constants: see the method's page. (true or false)
+      as_published: false
       # Number of ferns. (1 to 50)
       ferns: 10
       # Binary patterns per fern, of 2 bits each. (2 to 8)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from visual_trackers.core.box import Box
 from visual_trackers.core.errors import BoxError, FileError, ImageError, InputError, ParameterError
 from visual_trackers.core.estimate import Estimate, Learning, State
-from visual_trackers.trackers import TRACKER_NAMES, create_tracker
+from visual_trackers.trackers import TRACKER_NAMES, create_tracker, paper_parameters
 
 if TYPE_CHECKING:
     from visual_trackers.trackers.multi import MultiTracker
@@ -23,6 +23,7 @@ __all__ = [
     'ParameterError',
     'State',
     'create_tracker',
+    'paper_parameters',
 ]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from visual_trackers.cli.console import user_path
 from visual_trackers.core.errors import ParameterError, unknown_name
-from visual_trackers.trackers import DEFAULT_TRACKER, TRACKER_NAMES, config_type
+from visual_trackers.trackers import DEFAULT_TRACKER, TRACKER_NAMES, config_type, paper_parameters
 
 _MOST_SETTINGS = 100
 
@@ -19,7 +19,7 @@ def add_tracker_options(parser: argparse.ArgumentParser, several: bool) -> None:
         action='extend',
         nargs='+' if several else 1,
         metavar='NAME',
-        help=f'{names}; kcf:cells=20,window=3 is one setting of kcf',
+        help=f'{names}; kcf:cells=20,window=3 is one setting of kcf, and kcf:paper follows its paper',
     )
     parser.add_argument(
         '--set', action='append', default=[], metavar='NAME=VALUE', help='a parameter; kcf.NAME sets it for kcf alone'
@@ -80,7 +80,10 @@ def _setting(name: str, shared: dict[str, dict[str, Any]]) -> dict[str, Any]:
     method, _, own = name.partition(':')
     setting = {method: dict(shared[method])}
     for assignment in filter(None, own.split(',')):
-        _assign(setting, *split_setting(assignment))
+        if assignment == 'paper':
+            setting[method] = paper_parameters(method) | setting[method]
+        else:
+            _assign(setting, *split_setting(assignment))
     return setting[method]
 
 

@@ -87,7 +87,7 @@ class Settings:
         """Return every declaration by name, with this class's defaults."""
         found: dict[str, Parameter] = {}
         for base in reversed(cls.__mro__):
-            for field in getattr(base, '__dataclass_fields__', {}).values():
+            for field in dataclasses.fields(base) if dataclasses.is_dataclass(base) else ():
                 declared = field.metadata.get('parameter') or found[field.name]
                 found[field.name] = dataclasses.replace(declared, default=field.default)
         return found

@@ -6,11 +6,11 @@ import copy
 import math
 import numbers
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -23,7 +23,7 @@ from visual_trackers.core.frame import Array, Frame, as_frame
 from visual_trackers.core.framing import Framing, framings
 from visual_trackers.core.limits import MAX_IMAGE_SIDE
 from visual_trackers.core.observation import Observation, Proposal
-from visual_trackers.core.parameters import Settings, parameter
+from visual_trackers.core.parameters import Settings, Value, parameter
 
 
 class Tracker(Protocol):
@@ -38,7 +38,9 @@ class Tracker(Protocol):
 
 @dataclass(frozen=True)
 class TrackerConfig(Settings):
-    """What every tracker accepts."""
+    """What every tracker accepts. `PAPER` holds the values that come nearest to the method's paper."""
+
+    PAPER: ClassVar[Mapping[str, Value]] = {}
 
     seed: int = parameter(0, 'Seed of the random numbers, if the method draws any.', (0, 2**31 - 1))
 

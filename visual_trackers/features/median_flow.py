@@ -30,10 +30,16 @@ class MedianFlow:
     """Follows a grid of points from one frame to the next, in a patch round the box at a fixed resolution.
 
     The points start from a coarse match of the whole box. A pyramid's large windows would follow the background.
+    With `scaling`, the box also grows by the median ratio of the distances between the points.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, scaling: bool = False) -> None:
         self._box: Box | None = None
+        self._scaling = scaling
+
+    def stop(self) -> None:
+        """Follow nothing until the next `start`."""
+        self._box = None
 
     def start(self, frame: Frame, box: Box | None) -> None:
         """Remember how the box looks now. None stops the flow."""
@@ -57,13 +63,22 @@ class MedianFlow:
         )
         moved, found, _ = cv2.calcOpticalFlowPyrLK(before, after, points, points + guess, **_LUCAS_KANADE)
         returned, found_again, _ = cv2.calcOpticalFlowPyrLK(after, before, moved, moved - guess, **_LUCAS_KANADE)
-        dx, dy, error = _consensus(before, after, points, moved, returned, (found & found_again).ravel())
-        return None if error > _MOST_ERROR else box.moved(dx / across, dy / down)
+        dx, dy, error = _consensus(before, after, points, moved, returned, kept := (found & found_again).ravel())
+        if error > _MOST_ERROR:
+            return None
+        box = box.moved(dx / across, dy / down)
+        return box.scaled(*[_growth(points[kept > 0], moved[kept > 0])] * 2) if self._scaling else box
 
     def _sample(self, frame: Frame) -> Array:
         """Return the region as uint8 of a standard brightness, which keeps detail in the dark."""
         patch = sample_patch(frame, self._region, np.empty((1, _SIDE, _SIDE), np.float32))[0]
         return np.asarray(cv2.convertScaleAbs(patch, alpha=255 / min(max(2.5 * cv2.mean(patch)[0], 10), 255)))
+
+
+def _growth(points: Array, moved: Array) -> float:
+    first, second = np.triu_indices(len(points), 1)
+    before, after = (np.linalg.norm(one[first] - one[second], axis=1) for one in (points, moved))
+    return float(np.clip(np.median(after / before), 0.5, 2))
 
 
 def _coarse_shift(before: Array, after: Array, size: Array) -> Array:
@@ -121,7 +136,7 @@ def _correlation(before: Array, after: Array, start: Array, end: Array) -> float
 def _consensus(
     before: Array, after: Array, points: Array, moved: Array, returned: Array, found: Array
 ) -> tuple[float, float, float]:
-    """Return the median shift of the more reliable points, and the median forward-backward error."""
+    """Return the median shift of the more reliable points, which alone stay `found`, and the median FB error."""
     count = len(points)
     errors, correlations = np.full(count, 1e9), np.full(count, -1.0)
     for i in range(count):
@@ -134,6 +149,8 @@ def _consensus(
         if found[i] and errors[i] <= error and correlations[i] >= correlation:
             dx[kept], dy[kept] = moved[i, 0] - points[i, 0], moved[i, 1] - points[i, 1]
             kept += 1
+        else:
+            found[i] = 0
     if kept < 3:
         return 0.0, 0.0, 1e9
     return _median(dx[:kept]), _median(dy[:kept]), error

@@ -18,6 +18,11 @@ def thumbnail(frame: Frame, box: Box) -> Array:
     return patch.reshape(LENGTH)
 
 
+def thumbnails(frame: Frame, boxes: Array) -> Array:
+    """Return a row of LENGTH for each of (n, 4) boxes."""
+    return np.array([thumbnail(frame, Box(*box)) for box in boxes.tolist()], np.float32).reshape(-1, LENGTH)
+
+
 @kernel
 def standardise(patch: Array, contrast: float, noise: float) -> None:
     """Give a patch zero mean and a deviation of `contrast`, in place; less if it is faint beside `noise`."""

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from visual_trackers.core.errors import unknown_name
+from visual_trackers.core.errors import ParameterError, unknown_name
 
 if TYPE_CHECKING:
     from visual_trackers.core.tracker import CheckedTracker, TrackerConfig
@@ -37,6 +37,13 @@ def config_type(name: str) -> type[TrackerConfig]:
     """Return the dataclass that declares a tracker's parameters."""
     config: type[TrackerConfig] = _load(name)[1]
     return config
+
+
+def paper_parameters(name: str) -> dict[str, Any]:
+    """Return the parameters with which a tracker follows its paper, without our additions."""
+    if not (values := config_type(name).PAPER):
+        raise ParameterError(f'{name} is our own method, and has no paper to follow')
+    return dict(values)
 
 
 def name_of(tracker: CheckedTracker[Any]) -> str:

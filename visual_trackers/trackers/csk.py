@@ -8,11 +8,20 @@ from visual_trackers.features.patches import sample_patch
 from visual_trackers.features.thumbnails import standardise
 from visual_trackers.learning.fourier import Peak
 from visual_trackers.trackers.parts.circulant import CirculantConfig, CirculantTrack
+from visual_trackers.trackers.parts.local import NEVER_LOST
 
 
 @dataclass(frozen=True)
 class CskConfig(CirculantConfig):
     """CSK's defaults."""
+
+    PAPER = NEVER_LOST | {
+        'as_published': True,
+        'window': 2.0,
+        'kernel_sigma': 0.2,
+        'regularisation': 0.01,
+        'learning_rate': 0.075,
+    }
 
     window: float = 2.3
     cells: int = 24
@@ -32,8 +41,11 @@ class CskTrack(CirculantTrack[CskConfig]):
         super().__init__(config, frame, box, channels=1, cell=1)
 
     def describe(self, frame: Frame, region: Box, patch: Array) -> Array:
-        """Return grey pixels of a standard mean and contrast."""
-        standardise(sample_patch(frame, region, patch), 0.33, 9.0)
+        """Return grey pixels of a standard mean and contrast, or as published from -0.5 to 0.5."""
+        sample_patch(frame, region, patch)
+        if self.config.as_published:
+            return patch / 255 - 0.5
+        standardise(patch, 0.33, 9.0)
         return patch
 
     def score(self, peak: Peak) -> float:

@@ -24,14 +24,16 @@ from visual_trackers.learning.fourier import (
     shift_spectrum,
     transform,
 )
+from visual_trackers.trackers.parts.additions import Adapted
 from visual_trackers.trackers.parts.geometry import grid_shape
 from visual_trackers.trackers.parts.local import LocalConfig, LocalTrack
 
 _SMALLEST_WINDOW = 32.0
+_HALVED_FROM = 100  # The authors halve the image for a target of this side.
 
 
 @dataclass(frozen=True)
-class CirculantConfig(LocalConfig):
+class CirculantConfig(Adapted, LocalConfig):
     """The window, the kernel and the regression."""
 
     window: float = parameter(2.5, 'Side of the search window, in target sizes.', (1.5, 5))
@@ -51,12 +53,18 @@ CirculantConfigT = TypeVar('CirculantConfigT', bound=CirculantConfig)
 class CirculantTrack(LocalTrack[CirculantConfigT]):
     """Finds the shift of the window that the regression scores highest."""
 
-    def __init__(self, config: CirculantConfigT, frame: Frame, box: Box, channels: int, cell: int) -> None:
-        super().__init__(config, frame, box)
+    def __init__(
+        self, config: CirculantConfigT, frame: Frame, box: Box, channels: int, cell: int, likeness_power: float = 0.0
+    ) -> None:
+        super().__init__(config, frame, box, likeness_power)
         # Part of the margin is equal on all sides, so that a thin target can move across its width.
-        margin = (config.window - 1) * 0.6
+        margin = 0.0 if config.as_published else (config.window - 1) * 0.6
         width, height = (max(side * (config.window - margin) + margin * box.side, _SMALLEST_WINDOW) for side in box[2:])
-        rows, columns = map(fast_length, grid_shape(width, height, config.cells**2, 8))
+        pitch = cell * (2 if box.side >= _HALVED_FROM else 1)
+        shape = (
+            (height / pitch, width / pitch) if config.as_published else grid_shape(width, height, config.cells**2, 8)
+        )
+        rows, columns = map(fast_length, shape)
         self._stretch = (width / box.width, height / box.height)
         self._patch = np.empty((1, rows * cell, columns * cell), np.float32)
         self._window = cosine_window(rows, columns)
@@ -82,9 +90,10 @@ class CirculantTrack(LocalTrack[CirculantConfigT]):
     def locate(self, frame: Frame, near: Box) -> tuple[Box, float]:
         """Return the box at the response's peak."""
         self._peak = peak = find_peak(self._regression.respond(self._sample(frame, near)))
+        dx, dy = (round(peak.dx), round(peak.dy)) if self.config.as_published else peak[:2]
         rows, columns = self._window.shape
         across, down = self._stretch
-        box = near.moved(peak.dx * near.width * across / columns, peak.dy * near.height * down / rows)
+        box = near.moved(dx * near.width * across / columns, dy * near.height * down / rows)
         return box, self.score(peak)
 
     def learn(self, frame: Frame, box: Box) -> None:
@@ -92,7 +101,7 @@ class CirculantTrack(LocalTrack[CirculantConfigT]):
         peak = self._peak
         rows, columns = self._window.shape
         # After a small move, recentring the search window's spectrum is as good as sampling again.
-        if max(abs(peak.dx) / columns, abs(peak.dy) / rows) < 0.04:
+        if max(abs(peak.dx) / columns, abs(peak.dy) / rows) < 0.04 and not self.config.as_published:
             shift_spectrum(self._spectrum, columns, peak.dx, peak.dy)
         else:
             self._sample(frame, box)

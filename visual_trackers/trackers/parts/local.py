@@ -11,7 +11,7 @@ from typing import TypeVar
 from visual_trackers.core.box import Box
 from visual_trackers.core.estimate import Estimate, Learning, State
 from visual_trackers.core.frame import Frame
-from visual_trackers.core.parameters import parameter
+from visual_trackers.core.parameters import Value, parameter
 from visual_trackers.core.tracker import Track, TrackerConfig
 from visual_trackers.trackers.parts.geometry import BoxBounds
 from visual_trackers.trackers.parts.likeness import Likeness
@@ -32,6 +32,7 @@ class LocalConfig(TrackerConfig):
     found_threshold: float = parameter(0.54, 'Share of the usual score that ends a loss.', (0, 2), live=True)
 
 
+NEVER_LOST: dict[str, Value] = {'learn_threshold': 0.0, 'lost_threshold': 0.0}
 LocalConfigT = TypeVar('LocalConfigT', bound=LocalConfig)
 
 
@@ -42,16 +43,14 @@ class LocalTrack(Track[LocalConfigT]):
     A `likeness_power` above 0 makes the pixels bear the method's score out.
     """
 
-    likeness_power = 0.0
-
-    def __init__(self, config: LocalConfigT, frame: Frame, box: Box) -> None:
+    def __init__(self, config: LocalConfigT, frame: Frame, box: Box, likeness_power: float) -> None:
         super().__init__(config, frame, box)
         self.updates = 1
         self._bounds = BoxBounds(frame, box)
         self._usual_score = 0.0
         self._sweep: Sweep | None = None
         self._presence = Presence(_WEAK_FRAMES_TO_LOSS)
-        self._likeness = Likeness(frame, box) if self.likeness_power else None
+        self._likeness, self._likeness_power = Likeness(frame, box) if likeness_power else None, likeness_power
         self._last_credible = box
 
     @abstractmethod
@@ -109,4 +108,4 @@ class LocalTrack(Track[LocalConfigT]):
         box, score = self.locate(frame, near)
         if self._bounds.has_left(box):
             return box, 0.0
-        return box, score * self._likeness.measure(frame, box) ** self.likeness_power if self._likeness else score
+        return box, score * self._likeness.measure(frame, box) ** self._likeness_power if self._likeness else score

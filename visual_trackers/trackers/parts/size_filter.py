@@ -22,14 +22,11 @@ _FIRST_SAMPLE_SHARE = 0.35
 
 
 class SizeFilter:
-    """Estimates by how much a box should grow along one direction in (log width, log height).
+    """Estimates by how much a box should grow. The first sample never quite fades, which limits drift."""
 
-    The direction (1, 1) is scale, and (1, -1) is aspect ratio. The first sample never quite fades, which limits drift.
-    """
-
-    def __init__(self, frame: Frame, box: Box, step: float, direction: tuple[float, float] = (1, 1)) -> None:
-        self._log_steps = [math.log(step) * part for part in direction]
-        self._zooms = np.exp(np.outer(_PLACES, self._log_steps))
+    def __init__(self, frame: Frame, box: Box, step: float) -> None:
+        self._log_step = math.log(step)
+        self._zooms = np.exp(np.outer(_PLACES, [self._log_step] * 2))
         rows, columns = grid_shape(box.width, box.height, _CELLS, 3)
         self._patches = np.empty((1, _SAMPLES * rows * CELL, columns * CELL), np.float32)
         self._features = np.empty((COMPACT_CHANNELS, _SAMPLES * rows, columns), np.float32)
@@ -44,8 +41,8 @@ class SizeFilter:
 
     def resize(self, frame: Frame, box: Box, rate: float, gain: float = 1.0) -> Box:
         """Move a box by `gain` towards the size that matches best, or less if none matches well, and learn it."""
-        offset, (across, down) = gain * self.offset(frame, box, rate), self._log_steps
-        return box.scaled(math.exp(offset * across), math.exp(offset * down))
+        zoom = math.exp(gain * self.offset(frame, box, rate) * self._log_step)
+        return box.scaled(zoom, zoom)
 
     def offset(self, frame: Frame, box: Box, rate: float) -> float:
         """Return how many steps away the best match lies, and learn it at a rate, which may be 0."""

@@ -1,14 +1,29 @@
 """TLD's parameters."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
-from visual_trackers.core.parameters import parameter
+from visual_trackers.core.parameters import Value, parameter
 from visual_trackers.core.tracker import TrackerConfig
+from visual_trackers.trackers.parts.additions import Adapted, Scaled
+from visual_trackers.trackers.tld.rules import PUBLISHED, TUNED, Rules
 
 
 @dataclass(frozen=True)
-class TldConfig(TrackerConfig):
+class TldConfig(Adapted, Scaled, TrackerConfig):
     """The detector cascade, the validation of trajectories and the experts."""
+
+    PAPER: ClassVar[Mapping[str, Value]] = {
+        'as_published': True,
+        'scale_filter': False,
+        'fern_depth': 8,
+        'detection_threshold': 0.65,
+        'lost_threshold': 0.0,
+        'found_threshold': 0.0,
+        'templates': 500,
+        'windows_held': 250000,
+    }
 
     ferns: int = parameter(10, 'Number of ferns.', (1, 50))
     fern_depth: int = parameter(5, 'Binary patterns per fern, of 2 bits each.', (2, 8))
@@ -25,3 +40,8 @@ class TldConfig(TrackerConfig):
         choices=('first_patch', 'similarity'),
     )
     experts: str = parameter('both', 'Which constraints correct the detector.', choices=('both', 'p', 'n', 'none'))
+
+    @property
+    def rules(self) -> Rules:
+        """The thresholds that are not parameters."""
+        return PUBLISHED if self.as_published else TUNED

@@ -10,17 +10,14 @@ import numpy as np
 from visual_trackers.core.archive import Archive
 from visual_trackers.core.frame import Array
 from visual_trackers.core.jit import kernel
+from visual_trackers.features import descriptors, thumbnails
 from visual_trackers.features.binary_patterns import WINDOW, BinaryPatterns
-from visual_trackers.features.descriptors import LENGTH, descriptors
 from visual_trackers.features.patches import sample_patch
 from visual_trackers.features.pyramid import Pyramid
 from visual_trackers.learning.ferns import Ferns
 from visual_trackers.learning.templates import NearestNeighbour
 from visual_trackers.trackers.tld.config import TldConfig
 from visual_trackers.trackers.tld.grid import Tile
-
-_LEARNING_MARGIN = 0.05
-_KNOWN_BACKGROUND = 0.414
 
 
 class Scan(NamedTuple):
@@ -39,8 +36,13 @@ class Detector:
     def __init__(self, config: TldConfig) -> None:
         self.patterns = BinaryPatterns(config.ferns, config.fern_depth, config.seed)
         self.ferns = Ferns(config.ferns, 4**config.fern_depth, config.fern_threshold)
+        self.describe = thumbnails.thumbnails if config.as_published else descriptors.descriptors
         self.templates = NearestNeighbour(
-            LENGTH, config.templates, config.detection_threshold, _LEARNING_MARGIN, _KNOWN_BACKGROUND
+            thumbnails.LENGTH if config.as_published else descriptors.LENGTH,
+            config.templates,
+            config.detection_threshold,
+            config.rules.learning_margin,
+            config.rules.known_background,
         )
         self.least_variance = 0.0
 
@@ -61,7 +63,7 @@ class Detector:
         passed = np.concatenate(found)
         best = passed[np.argsort(-passed[:, 4], kind='stable')[:most]]
         boxes = best[:, :4].copy()
-        pictures = descriptors(pyramid.frame, boxes)
+        pictures = self.describe(pyramid.frame, boxes)
         similarities = self.templates.similarity(pictures)
         stages = (scanned, varied, len(passed), np.count_nonzero(similarities > self.templates.threshold))
         return Scan(boxes, best[:, 5:].astype(np.uint16), pictures, similarities, stages)

@@ -12,11 +12,11 @@ import numpy as np
 from visual_trackers.core.box import Box
 from visual_trackers.core.frame import Array
 from visual_trackers.features.binary_patterns import WINDOW
-from visual_trackers.features.descriptors import descriptors
 from visual_trackers.features.overlap import overlaps
 from visual_trackers.features.patches import sample_patch
 from visual_trackers.features.pyramid import Pyramid
 from visual_trackers.learning.pn import Corrections, PnLearner
+from visual_trackers.trackers.tld.config import TldConfig
 from visual_trackers.trackers.tld.detector import Detector, Scan
 from visual_trackers.trackers.tld.grid import Tile
 
@@ -28,9 +28,6 @@ _WARP_SHIFT = 0.41
 _FIRST_ROUNDS = 3
 _FIRST_LEAST_VOTE = 0.09
 _FIRST_WINDOWS = 200
-_VARIANCE_SHARE = 0.3
-_FAR_OVERLAP = 0.15
-_NEIGHBOURS = 2
 _NEIGHBOUR_DISTANCE = 0.83
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _ON, _NEAR, _FAR = 1, 0, -1
@@ -48,18 +45,18 @@ class TrainingSet(NamedTuple):
 class Experts:
     """Gathers training sets and teaches them to a detector, counting the corrections."""
 
-    def __init__(self, detector: Detector, first: Box, seed: int) -> None:
+    def __init__(self, detector: Detector, first: Box, config: TldConfig) -> None:
         self.corrections = Corrections(0, 0)
-        self._detector = detector
-        self._warps = _warp_maps(first.width / first.height, np.random.default_rng(seed))
+        self._detector, self._rules = detector, config.rules
+        self._warps = _warp_maps(first.width / first.height, np.random.default_rng(config.seed))
         self._sets = 0
 
     def teach_first_frame(self, pyramid: Pyramid, box: Box, tiles: Sequence[Tile]) -> None:
         """Train on warps of the box, then on whatever else the detector responds to."""
         detector, warps = self._detector, self._warped(pyramid, box, 0, _FIRST_WARPS)
-        detector.least_variance = _VARIANCE_SHARE * float(warps.reshape(-1, WINDOW**2).var(axis=1).mean())
+        detector.least_variance = self._rules.variance_share * float(warps.reshape(-1, WINDOW**2).var(axis=1).mean())
         positives = detector.patterns.describe(warps)
-        detector.templates.positives.add(descriptors(pyramid.frame, np.array([box]))[0])
+        detector.templates.positives.add(detector.describe(pyramid.frame, np.array([box]))[0])
         for _ in range(_FIRST_ROUNDS):
             detector.ferns.train(positives, np.ones(_FIRST_WARPS, bool))
             scan = detector.scan(pyramid, tiles, _FIRST_WINDOWS, _FIRST_LEAST_VOTE)
@@ -73,15 +70,17 @@ class Experts:
         """
         self._sets += 1
         warps = self._warped(pyramid, box, self._sets * _WARPS_A_FRAME % _FIRST_WARPS, _WARPS_A_FRAME)
-        angles = [(self._sets * _NEIGHBOURS + index) * _GOLDEN_ANGLE for index in range(_NEIGHBOURS)]
+        angles = [
+            (self._sets * self._rules.neighbours + index) * _GOLDEN_ANGLE for index in range(self._rules.neighbours)
+        ]
         across, down = _NEIGHBOUR_DISTANCE * box.width, _NEIGHBOUR_DISTANCE * box.height
         neighbours = [box.moved(math.cos(angle) * across, math.sin(angle) * down) for angle in angles]
-        places = np.where(overlaps(scan.boxes, box) < _FAR_OVERLAP, _FAR, _NEAR).tolist()
+        places = np.where(overlaps(scan.boxes, box) < self._rules.far_overlap, _FAR, _NEAR).tolist()
         return TrainingSet(
             np.concatenate([self._detector.patterns.describe(warps), scan.leaves]),
             np.array([_ON] * _WARPS_A_FRAME + places),
-            np.concatenate([descriptors(pyramid.frame, np.array([box, *neighbours])), scan.descriptors]),
-            np.array([_ON] + [_FAR] * _NEIGHBOURS + places),
+            np.concatenate([self._detector.describe(pyramid.frame, np.array([box, *neighbours])), scan.descriptors]),
+            np.array([_ON] + [_FAR] * self._rules.neighbours + places),
         )
 
     def teach(self, samples: TrainingSet, experts: str) -> None:

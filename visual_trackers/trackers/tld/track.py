@@ -9,7 +9,6 @@ from visual_trackers.core.box import Box
 from visual_trackers.core.estimate import Estimate, Learning, State
 from visual_trackers.core.frame import Array, Frame
 from visual_trackers.core.tracker import Track
-from visual_trackers.features.descriptors import descriptors
 from visual_trackers.features.median_flow import MedianFlow
 from visual_trackers.features.overlap import overlaps
 from visual_trackers.features.pyramid import Pyramid
@@ -25,19 +24,8 @@ from visual_trackers.trackers.tld.validation import Validation
 _STAGES = ('windows', 'after_variance', 'after_ferns', 'detections')
 _NEAR_REACH = 12
 _NEAR_STEP = 1.084
-_MOST_WINDOWS = 12
-_MOST_WINDOWS_LOST = 40
-_LEAST_CORRELATION = 0.22
-_SIMILAR_TO_FLOW_ON = 0.31
-_PENALTY_A_FRAME = 0.001
-_EARLY_SHARE = 0.3
 _SCALE_STEP = 1.13
 _SCALE_RATE = 0.03
-_NEAR_PLACE = 0.5
-_SAME_PLACE = 0.62
-_JUMP_MARGIN = 0.024
-_LONE_MARGIN = 0.043
-_FLOW_WEIGHT = 2.8
 
 
 class TldTrack(Track[TldConfig]):
@@ -46,12 +34,12 @@ class TldTrack(Track[TldConfig]):
     def __init__(self, config: TldConfig, frame: Frame, box: Box) -> None:
         super().__init__(config, frame, box)
         self.detector = Detector(config)
-        self._experts = Experts(self.detector, box, config.seed)
-        self._validation = Validation(config.validation, frame, box)
+        self._experts = Experts(self.detector, box, config)
+        self._validation = Validation(config, frame, box)
         self._grid = ScanningGrid(frame, box)
         self._bounds = BoxBounds(frame, box)
         self._scale = SizeFilter(frame, box, _SCALE_STEP)
-        self._flow = MedianFlow()
+        self._flow = MedianFlow(scaling=not config.scale_filter)
         self._flow.start(frame, box)
         self._held = True
         self._unlearned_frames = 0
@@ -62,19 +50,19 @@ class TldTrack(Track[TldConfig]):
     def update(self, frame: Frame) -> Estimate:
         """Find the target in the next frame."""
         pyramid, config, templates = Pyramid(frame), self.config, self.detector.templates
-        flowed = self._flow.follow(frame)
+        flowed, rules = self._flow.follow(frame), config.rules
         if flowed and self._bounds.has_left(flowed):
             flowed = None
         self.scan = scan = self._scan(pyramid, flowed)
         box = self._integrate(frame, flowed, scan)
-        if box and self._validation.valid:
+        if box and self._validation.valid and config.scale_filter:
             box = self._scale.resize(frame, box, _SCALE_RATE)
         similarity, conservative, training_sets = 0.0, 0.0, []
         if box := box and self._bounds.confine(box):
-            target, early_target, background = templates.correlations(descriptors(frame, np.array([box])))[
+            target, early_target, background = templates.correlations(self.detector.describe(frame, np.array([box])))[
                 :, 0
             ].tolist()
-            similarity = relative_similarity(target, background) * (target > _LEAST_CORRELATION)
+            similarity = relative_similarity(target, background) * (target > rules.least_correlation)
         if box and similarity:
             conservative = relative_similarity(early_target, background)
             training_sets = self._validation.approve(
@@ -86,12 +74,12 @@ class TldTrack(Track[TldConfig]):
             self._experts.teach(samples, config.experts)
         self._updates += bool(training_sets)
         self._unlearned_frames = 0 if training_sets else self._unlearned_frames + 1
-        needed = min(config.lost_threshold + _PENALTY_A_FRAME * self._unlearned_frames, config.found_threshold)
-        similarity += _EARLY_SHARE * (conservative - similarity) * (similarity > 0)
+        needed = min(config.lost_threshold + rules.penalty_a_frame * self._unlearned_frames, config.found_threshold)
+        similarity += rules.early_share * (conservative - similarity) * (similarity > 0)
         unbroken = self._held and not self._validation.elsewhere
         self._held = bool(training_sets) or similarity > (needed if unbroken else config.found_threshold)
         self.box = box if box and self._held else self.box
-        self._flow.start(frame, box if similarity > _SIMILAR_TO_FLOW_ON else None)
+        self._flow.start(frame, box if similarity > rules.similar_to_flow_on else None)
         state = State.TRACKING if training_sets else State.UNCERTAIN if self._held else State.LOST
         confidence = 1 / (1 + math.exp(15 * (config.lost_threshold - similarity)))
         return Estimate(
@@ -117,12 +105,12 @@ class TldTrack(Track[TldConfig]):
         archive.fill('first_patch', self._validation.first_patch, (-1, 1))
         self._updates = int(archive.take('updates', (), np.int64, (1, 2**31)))
         self._held = False
-        self._flow = MedianFlow()
+        self._flow.stop()
         self._grid.restart(self.box)
 
     def _scan(self, pyramid: Pyramid, flowed: Box | None) -> Scan:
         """Scan round the box, and as much of the rest of the grid as the budget allows."""
-        config, following = self.config, self._held and flowed
+        config, rules, following = self.config, self.config.rules, self._held and flowed
         if self._held and not flowed:
             self._grid.restart(self.box)
         near = [
@@ -131,29 +119,35 @@ class TldTrack(Track[TldConfig]):
         ]
         far = self._grid.next_tiles(self.box, config.windows_held if following else config.windows_lost)
         return self.detector.scan(
-            pyramid, near + far, _MOST_WINDOWS if following else _MOST_WINDOWS_LOST, config.fern_threshold
+            pyramid, near + far, rules.most_windows if following else rules.most_windows_lost, config.fern_threshold
         )
 
     def _integrate(self, frame: Frame, flowed: Box | None, scan: Scan) -> Box | None:
         """Jump to a lone detection that beats the flow's box, or else pull that box towards better detections on it."""
-        templates = self.detector.templates
+        templates, rules = self.detector.templates, self.config.rules
         if not len(boxes := scan.boxes):
             return flowed
         scores = templates.similarity(scan.descriptors, conservative=True)
-        own = templates.similarity(descriptors(frame, np.array([flowed])), conservative=True)[0] if flowed else 0.0
-        on_flow = overlaps(boxes, flowed) > _SAME_PLACE if flowed else np.zeros(len(boxes), bool)
+        own = (
+            templates.similarity(self.detector.describe(frame, np.array([flowed])), conservative=True)[0]
+            if flowed
+            else 0.0
+        )
+        on_flow = overlaps(boxes, flowed) > rules.same_place if flowed else np.zeros(len(boxes), bool)
         if (
-            better_placed := (scan.similarities > templates.threshold) & ~on_flow & (scores > own + _JUMP_MARGIN)
+            better_placed := (scan.similarities > templates.threshold) & ~on_flow & (scores > own + rules.jump_margin)
         ).any():
             best = np.where(better_placed, scores, 0).argmax()
             together = overlaps(boxes, boxes[best]) > 0.5
-            if scores[better_placed & ~together].max(initial=0) < scores[best] - _LONE_MARGIN:
+            if scores[better_placed & ~together].max(initial=-1) < scores[best] - rules.lone_margin:
                 self._validation.interrupt()
                 return Box(*np.average(boxes[together], axis=0, weights=np.exp(30 * (scores[together] - 1))).tolist())
         if not flowed:
             return None
-        better = boxes[(scores > own) & (overlaps(boxes, flowed) > _NEAR_PLACE)]
-        return Box(*((_FLOW_WEIGHT * np.array(flowed) + better.sum(axis=0)) / (_FLOW_WEIGHT + len(better))).tolist())
+        better = boxes[(scores > own) & (overlaps(boxes, flowed) > rules.near_place)]
+        return Box(
+            *((rules.flow_weight * np.array(flowed) + better.sum(axis=0)) / (rules.flow_weight + len(better))).tolist()
+        )
 
     def _learning(self, learned: bool, scan: Scan) -> Learning:
         templates, corrections = self.detector.templates, self._experts.corrections

@@ -7,15 +7,12 @@ from collections.abc import Callable
 from visual_trackers.core.box import Box
 from visual_trackers.core.frame import Array, Frame
 from visual_trackers.features.thumbnails import thumbnail
+from visual_trackers.trackers.tld.config import TldConfig
 from visual_trackers.trackers.tld.experts import TrainingSet
 
 _FIRST_PATCH_CORRELATION = 0.8
 _LONGEST_WAIT = 40
-_SIMILAR_TO_BEGIN = 0.551
-_SIMILAR_ELSEWHERE = 0.6  # After a leap, which is how a look-alike gets into the model.
-_LEAP = 2.0
-_SIMILAR_TO_GO_ON = 0.485
-_MOST_DROP = 0.07
+_LEAP = 2.0  # Sides. A leap is how a look-alike gets into the model.
 _USUAL_RATE = 0.05
 _FIRST_USUAL = 0.53
 _MOST_USUAL = 0.65
@@ -28,10 +25,10 @@ class Validation:
     or its likeness to the early templates drops suddenly, as when the flow slips onto an occluder.
     """
 
-    def __init__(self, rule: str, frame: Frame, first: Box) -> None:
+    def __init__(self, config: TldConfig, frame: Frame, first: Box) -> None:
         self.valid = True
         self.first_patch: Array = thumbnail(frame, first)
-        self._rule = rule
+        self._rule, self._rules = config.validation, config.rules
         self._last, self.elsewhere = first, False
         self._usual = _FIRST_USUAL
         self._waiting: deque[TrainingSet] = deque(maxlen=_LONGEST_WAIT)
@@ -49,10 +46,11 @@ class Validation:
             self.valid = bool(thumbnail(frame, box) @ self.first_patch > _FIRST_PATCH_CORRELATION)
             self._waiting.append(samples())
             return [self._waiting.popleft() for _ in range(len(self._waiting) * self.valid)]
-        going_on = relative > _SIMILAR_TO_GO_ON and conservative > self._usual - _MOST_DROP
+        rules = self._rules
+        going_on = relative > rules.similar_to_go_on and conservative > self._usual - rules.most_drop
         leapt = math.dist(box.centre, self._last.centre) > _LEAP * box.side
         self._last, self.elsewhere = box, leapt or (self.elsewhere and not self.valid)
-        needed = _SIMILAR_ELSEWHERE if self.elsewhere else _SIMILAR_TO_BEGIN
+        needed = rules.similar_elsewhere if self.elsewhere else rules.similar_to_begin
         self.valid = going_on if self.valid else conservative > needed
         self._usual += _USUAL_RATE * (min(conservative, _MOST_USUAL) - self._usual) * self.valid
         return [samples()] if self.valid else []
