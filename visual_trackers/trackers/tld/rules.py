@@ -12,7 +12,8 @@ class Rules(NamedTuple):
     similar_elsewhere: float
     similar_to_go_on: float
     most_drop: float
-    # Reporting, and keeping the flow alive.
+    # Reporting, and keeping the flow alive. The border may cut a find, and a part is easily mistaken.
+    similar_at_border: float
     least_correlation: float
     similar_to_flow_on: float
     penalty_a_frame: float
@@ -38,6 +39,7 @@ TUNED = Rules(
     similar_elsewhere=0.6,
     similar_to_go_on=0.485,
     most_drop=0.07,
+    similar_at_border=0.75,
     least_correlation=0.22,
     similar_to_flow_on=0.31,
     penalty_a_frame=0.001,
@@ -60,6 +62,7 @@ PUBLISHED = Rules(
     similar_elsewhere=0.7,
     similar_to_go_on=0.5,
     most_drop=math.inf,
+    similar_at_border=0.0,
     least_correlation=-math.inf,
     similar_to_flow_on=0.0,
     penalty_a_frame=0.0,

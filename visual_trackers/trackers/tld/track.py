@@ -24,6 +24,7 @@ from visual_trackers.trackers.tld.validation import Validation
 _STAGES = ('windows', 'after_variance', 'after_ferns', 'detections')
 _NEAR_REACH = 12
 _NEAR_STEP = 1.084
+_BORDER_ZOOM = 1.3
 _SCALE_STEP = 1.13
 _SCALE_RATE = 0.03
 
@@ -63,6 +64,8 @@ class TldTrack(Track[TldConfig]):
                 :, 0
             ].tolist()
             similarity = relative_similarity(target, background) * (target > rules.least_correlation)
+            if not (self._held and self._validation.valid) and similarity < rules.similar_at_border and _at_border(box, frame):
+                similarity = 0.0
         if box and similarity:
             conservative = relative_similarity(early_target, background)
             training_sets = self._validation.approve(
@@ -158,3 +161,10 @@ class TldTrack(Track[TldConfig]):
         }
         details = {name: float(value) for name, value in (*figures.items(), *zip(_STAGES, scan.stages))}
         return Learning(learned, self._updates, len(templates.positives), len(templates.negatives), details)
+
+
+def _at_border(box: Box, frame: Frame) -> bool:
+    """Say whether a box is near an edge of the image, although there is room for it elsewhere."""
+    roomy = box.scaled(_BORDER_ZOOM, _BORDER_ZOOM)
+    fits = roomy.width < frame.width / 2 and roomy.height < frame.height / 2
+    return fits and roomy.share_inside(frame.width, frame.height) < 0.999
