@@ -45,7 +45,7 @@ def api_times(name: str, images: list[Array], empty: Array, box: Box) -> str:
 def encoded(image: Array, encoding: str) -> SimpleNamespace:
     """Return an image's message."""
     if encoding == 'jpeg':
-        return SimpleNamespace(data=cv2.imencode('.jpg', image)[1].tobytes())
+        return SimpleNamespace(format='jpeg', data=cv2.imencode('.jpg', image)[1].tobytes())
     grey, (height, width, _) = image[:, :, 1], image.shape
     pixels = {
         'rgba8': lambda: cv2.cvtColor(image, cv2.COLOR_BGR2RGBA),

@@ -27,11 +27,13 @@ class Frame:
     from the stored size only in a frame returned by `seen_as`. `nbytes` is the memory that the frame keeps alive.
     `preview` is a uint8 (rows, columns, channels) view in BGR or of brightness, at any resolution, where one is cheap.
     Patches are sampled `turned` by `angle`, and `lit` by `gains`. `depth` is there if the camera has it.
+    A `reducer` gives the picture at a fraction of its size, where that is cheaper than the whole.
     """
 
     angle = 0.0
     depth: Depth | None = None
     gains: tuple[float, float, float] | None = None
+    reducer: Callable[[int], Frame] | None = None
 
     def __init__(
         self, width: int, height: int, channels: int, read: RegionReader, nbytes: int = 0, preview: Array | None = None
@@ -47,6 +49,14 @@ class Frame:
     def seen_as(self, width: int, height: int) -> Frame:
         """Return the same picture in the coordinates of another resolution."""
         return self._view(width=width, height=height)
+
+    def reduced(self, factor: int) -> Frame:
+        """Return a view in the same coordinates whose stored pixels are up to `factor` times fewer a side."""
+        if not self.reducer:
+            return self
+        small = self.reducer(factor)
+        sizes = {'stored_width': small.stored_width, 'stored_height': small.stored_height}
+        return self._view(read=small.read, preview=small.preview, reducer=None, **sizes)
 
     def turned(self, angle: float) -> Frame:
         """Return a view in which each sampled region is turned anticlockwise about its own centre, in radians."""

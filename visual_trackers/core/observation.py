@@ -15,7 +15,12 @@ SAME_OBJECT_IOU = 0.5
 
 
 class Observation:
-    """A frame, its time in seconds if that is known, and a detector's latest boxes."""
+    """A frame, its time in seconds if that is known, and a detector's latest boxes.
+
+    Targets that share it also share a `reduction` of its resolution, so that it is decoded once.
+    """
+
+    reduction: int | None = None
 
     def __init__(self, frame: Frame, stamp: float | None = None, detections: Sequence[Box] = ()) -> None:
         self.frame, self.stamp, self.detections = frame, stamp, detections

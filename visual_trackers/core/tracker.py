@@ -25,6 +25,10 @@ from visual_trackers.core.limits import MAX_IMAGE_SIDE
 from visual_trackers.core.observation import Observation, Proposal
 from visual_trackers.core.parameters import Settings, Value, parameter
 
+# Pixels that a target keeps across when an image is decoded at reduced size. The methods resample it to fewer.
+_LEAST_SIDE = 28
+_REDUCTIONS = (8, 4, 2)
+
 
 class Tracker(Protocol):
     """Follows one object from a first box."""
@@ -53,6 +57,8 @@ class Track(ABC, Generic[ConfigT]):
 
     # Large matrix products round differently on more threads, so such a method is run on one.
     uses_blas = False
+    # Whether `update` does all that `propose` and its commit would.
+    self_contained = False
 
     def __init__(self, config: ConfigT, frame: Frame, box: Box) -> None:
         self.config = config
@@ -90,6 +96,7 @@ class CheckedTracker(Generic[ConfigT]):
         self._size = (0, 0)
         self._first = Box(0, 0, 0, 0)
         self._framing: Framing | None = None
+        self._lost = False
 
     def init(
         self, image: Array | Frame, box: Iterable[float], stamp: float | None = None, depth: Array | None = None
@@ -98,13 +105,23 @@ class CheckedTracker(Generic[ConfigT]):
         frame, _ = as_frame(image, depth), checked_stamp(stamp)
         first = checked_box(box, frame.width, frame.height)
         with _threads_for(self._method):
-            self._track = self._method(self.config, frame, first)
+            self._track = self._method(self.config, frame.reduced(_reduction(first)), first)
         self._first, self._size = first, (frame.width, frame.height)
-        self._framing = None
+        self._framing, self._lost = None, False
 
     def update(self, image: Array | Frame, stamp: float | None = None, depth: Array | None = None) -> Estimate:
         """Find the target in the next image. One of another size is taken as the same view, resized or cropped."""
-        return self.propose(Observation(as_frame(image, depth), checked_stamp(stamp))).commit(())
+        frame, stamp, track = as_frame(image, depth), checked_stamp(stamp), self._track
+        # For the quickest methods, the two halves would take as long as a tenth of their work.
+        if track and track.self_contained and not frame.reducer and (frame.width, frame.height) == self._size:
+            return track.update(frame)
+        return self.propose(Observation(frame, stamp)).commit(())
+
+    def reduction(self, frame: Frame) -> int:
+        """Return by what factor a frame may be decoded smaller. A lost target may come back smaller too."""
+        if not self._track or (frame.width, frame.height) != self._size:
+            return 1
+        return _reduction(self._track.box.scaled(0.5, 0.5) if self._lost else self._track.box)
 
     def propose(self, observation: Observation) -> Proposal:
         """Do the first half of `update`, for a caller who shares the image among several trackers."""
@@ -116,6 +133,8 @@ class CheckedTracker(Generic[ConfigT]):
     def _propose(self, track: Track[ConfigT], observation: Observation) -> Proposal:
         frame = observation.frame
         size = (frame.width, frame.height)
+        if size == self._size and frame.reducer:
+            return self._propose_reduced(track, observation)
         if size == self._size:
             return track.propose(observation)
         if not self._framing or self._framing.size != size:
@@ -130,6 +149,21 @@ class CheckedTracker(Generic[ConfigT]):
             return estimate._replace(box=estimate.box and framing.in_image(estimate.box))
 
         return Proposal([(evidence, framing.in_image(box)) for evidence, box in proposal.claims], commit)
+
+    def _propose_reduced(self, track: Track[ConfigT], observation: Observation) -> Proposal:
+        frame, factor = observation.frame, observation.reduction or self.reduction(observation.frame)
+        proposal = track.propose(
+            observation.once(
+                factor, lambda: Observation(frame.reduced(factor), observation.stamp, observation.detections)
+            )
+        )
+
+        def commit(others: Sequence[Box]) -> Estimate:
+            estimate = proposal.commit(others)
+            self._lost = estimate.box is None
+            return estimate
+
+        return Proposal(proposal.claims, commit)
 
     def state_dict(self) -> dict[str, Array]:
         """Return what has been learned, as named arrays."""
@@ -148,7 +182,7 @@ class CheckedTracker(Generic[ConfigT]):
         track.box = last
         track.load_state_dict(archive)
         self._track, self._first, self._size = track, first, (width, height)
-        self._framing = None
+        self._framing, self._lost = None, True
 
     def retune(self, config: ConfigT) -> None:
         """Adopt a config's `live` parameters, keeping what was learned."""
@@ -163,6 +197,11 @@ _thread_pools = cache(ThreadpoolController)
 
 def _threads_for(method: type[Track[Any]]) -> Any:
     return _thread_pools().limit(limits=1, user_api='blas') if method.uses_blas else nullcontext()
+
+
+def _reduction(box: Box) -> int:
+    side = min(box.side, 1.5 * min(box[2:]))
+    return next((factor for factor in _REDUCTIONS if side >= factor * _LEAST_SIDE), 1)
 
 
 def checked_stamp(stamp: float | None) -> float | None:

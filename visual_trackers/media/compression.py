@@ -18,6 +18,12 @@ from visual_trackers.core.frame import Array, check_image_size
 from visual_trackers.core.limits import MAX_IMAGE_SIDE
 
 _FORMATS = ('JPEG', 'PNG', 'TIFF', 'BMP', 'PPM', 'WEBP', 'JPEG2000')
+_REDUCTIONS = {
+    1: cv2.IMREAD_ANYDEPTH,
+    2: cv2.IMREAD_REDUCED_GRAYSCALE_2,
+    4: cv2.IMREAD_REDUCED_GRAYSCALE_4,
+    8: cv2.IMREAD_REDUCED_GRAYSCALE_8,
+}
 # The codec's number, and a and b of depth = a / (value - b).
 _DEPTH_HEADER = struct.Struct('<iff')
 
@@ -39,9 +45,12 @@ def open_picture(data: Any) -> Iterator[Image.Image]:
         raise ImageError(f'{len(data)} bytes of compressed data are not a whole picture') from None
 
 
-def decompress(data: Any, oriented: bool = False) -> Array:
-    """Return a picture's (rows, columns, channels) pixels. Unless `oriented`, they are as a calibration sees them."""
-    flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION * (not oriented)
+def decompress(data: Any, oriented: bool = False, factor: int = 1) -> Array:
+    """Return a picture's (rows, columns, channels) pixels. Unless `oriented`, they are as a calibration sees them.
+
+    A JPEG can be decoded 2, 4 or 8 times smaller, which skips most of the work.
+    """
+    flags = _REDUCTIONS[factor] | cv2.IMREAD_ANYCOLOR | cv2.IMREAD_IGNORE_ORIENTATION * (not oriented)
     with open_picture(data):
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
         if pixels is None or pixels.dtype.kind != 'u':

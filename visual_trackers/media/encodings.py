@@ -11,6 +11,7 @@ import numpy as np
 from visual_trackers.core.errors import ImageError
 from visual_trackers.core.frame import Array, Frame, as_frame, check_image_size
 from visual_trackers.media.compression import compressed_depth, decompress, is_compressed_depth
+from visual_trackers.media.jpeg import JPEG_START, JpegStream
 
 # Encoding: bytes per value, values per pixel, and OpenCV's conversion to BGR if it needs one.
 _LAYOUTS: dict[str, tuple[int, int, int | None]] = {
@@ -57,6 +58,7 @@ class ImageDecoder:
 
     def __init__(self) -> None:
         self._range: Array | None = None
+        self._jpegs = JpegStream()
 
     def decode(self, message: Any) -> Frame:
         """Return an Image or a CompressedImage as a frame, which views the bytes of the former."""
@@ -79,18 +81,21 @@ class ImageDecoder:
 
     def _decode_compressed(self, message: Any) -> Frame:
         """Read `format` as ORIGINAL_ENCODING; CODEC compressed [STORED_ENCODING], any part of which may be missing."""
-        described, conversion = message.format.lower(), None
+        described = message.format.lower()
+        original = described.partition(';')[0].strip()
+        bayer = original.startswith('bayer') and original in _LAYOUTS
+
+        def frame_of(pixels: Array) -> Frame:
+            if pixels.shape[2] == 3:
+                return self._frame(pixels, cv2.COLOR_RGB2BGR if 'compressed rgb' in described else None, pixels.nbytes)
+            return self._frame(pixels, _LAYOUTS[original][2] if bayer else None, pixels.nbytes)
+
         if is_compressed_depth(message):
             readings, metres = depth_view(message)
-            pixels = np.nan_to_num(readings * (1000 * metres)).clip(0, 65535).astype(np.uint16)[:, :, None]
-        else:
-            pixels = decompress(message.data)
-        original = described.partition(';')[0].strip()
-        if pixels.shape[2] == 3 and 'compressed rgb' in described:
-            conversion = cv2.COLOR_RGB2BGR
-        elif pixels.shape[2] == 1 and original.startswith('bayer') and original in _LAYOUTS:
-            conversion = _LAYOUTS[original][2]
-        return self._frame(pixels, conversion, pixels.nbytes)
+            return frame_of(np.nan_to_num(readings * (1000 * metres)).clip(0, 65535).astype(np.uint16)[:, :, None])
+        if bytes(message.data[: len(JPEG_START)]) == JPEG_START and not bayer:
+            return self._jpegs.frame(message.data, frame_of)
+        return frame_of(decompress(message.data))
 
     def _frame(self, pixels: Array, conversion: int | None, nbytes: int) -> Frame:
         height, width, channels = pixels.shape

@@ -76,6 +76,8 @@ class MultiTracker:
         """Update some of the targets at a time in nanoseconds. If that fails, none of them keeps its old box."""
         updated = {target.id for target in targets}
         resting = [one.estimate.box for one in self.targets.values() if one.id not in updated and one.estimate.box]
+        if observation.frame.reducer and targets:
+            observation.reduction = min(target.tracker.reduction(observation.frame) for target in targets)
         try:
             proposals = [_timed(target.tracker.propose, observation) for target in targets]
             won = _assign([proposal for proposal, _ in proposals])

@@ -53,6 +53,8 @@ CirculantConfigT = TypeVar('CirculantConfigT', bound=CirculantConfig)
 class CirculantTrack(LocalTrack[CirculantConfigT]):
     """Finds the shift of the window that the regression scores highest."""
 
+    self_contained = True
+
     def __init__(
         self, config: CirculantConfigT, frame: Frame, box: Box, channels: int, cell: int, likeness_power: float = 0.0
     ) -> None:
