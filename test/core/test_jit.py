@@ -18,3 +18,9 @@ def test_kernels_work_with_nowhere_to_cache(tmp_path):
 def test_kernels_work_beside_an_old_coverage(tmp_path):
     (tmp_path / 'coverage.py').write_text('__version__ = "7.4.4"')
     assert run(tmp_path) == 'True'
+
+
+def test_only_a_start_that_compiles_says_so(tmp_path):
+    preamble = 'from visual_trackers.core.jit import on_compiling\nwith on_compiling(lambda: print("compiling")): '
+    printed = [run(tmp_path, preamble, NUMBA_CACHE_DIR=str(tmp_path)).split() for _ in range(2)]
+    assert printed == [['compiling', 'True'], ['True']]

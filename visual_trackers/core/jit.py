@@ -5,10 +5,11 @@ cached kernel's callee in another file has changed.
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
-__all__ = ['kernel', 'rocket_fft']
+__all__ = ['kernel', 'on_compiling', 'rocket_fft']
 
 _F = TypeVar('_F', bound=Callable[..., Any])
 
@@ -19,6 +20,7 @@ if _hide_coverage:
 try:
     import numba
     import rocket_fft
+    from numba.core import event
 finally:
     if _hide_coverage:
         del sys.modules['coverage']
@@ -41,3 +43,21 @@ def kernel(function: _F) -> _F:
         return cast(_F, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:
         return cast(_F, numba.njit(**_OPTIONS)(function))
+
+
+@contextmanager
+def on_compiling(announce: Callable[[], object]) -> Iterator[None]:
+    """Call back once if, within the block, a kernel is not in the cache and must be compiled."""
+    pending = [announce]
+
+    class Listener(event.Listener):
+        def on_start(self, started: Any) -> None:
+            # numba and rocket-fft compile a few trifles of their own at every start.
+            if pending and started.data['dispatcher'].py_func.__module__.startswith('visual_trackers.'):
+                pending.pop()()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener('numba:compile', Listener()):
+        yield

@@ -11,6 +11,7 @@ from sensor_msgs.msg import Image
 
 from visual_trackers import msg, srv
 from visual_trackers.core.errors import InputError
+from visual_trackers.core.jit import on_compiling
 from visual_trackers.core.parameters import parameter
 from visual_trackers.media.detector_file import load_detector, save_detector
 from visual_trackers.media.encodings import ImageDecoder
@@ -45,9 +46,9 @@ class DetectorNode(ManagedNode[DetectorSettings]):
         """Load the model, compile its kernels, and create the outputs."""
         if not self.settings.model:
             raise InputError('set `model` to a file from `visual-trackers train-detector`')
-        self.get_logger().info('preparing the detector: the first start compiles its kernels')
         self._detector = load_detector(self.settings.model)
-        self._detector.warm_up()
+        with on_compiling(lambda: self.get_logger().info('compiling the kernels of the detector')):
+            self._detector.warm_up()
         self._detections = self.own_publisher(msg.Detections, '~/detections')
         self._annotated = self.own_publisher(Image, '~/image_annotated', 1)
         self._publish_standard = lambda header, found: None

@@ -20,6 +20,7 @@ from visual_trackers.core.box import parse_box
 from visual_trackers.core.errors import InputError, ParameterError
 from visual_trackers.core.estimate import State
 from visual_trackers.core.frame import Frame
+from visual_trackers.core.jit import on_compiling
 from visual_trackers.core.limits import MAX_TARGETS
 from visual_trackers.core.observation import Observation
 from visual_trackers.core.parameters import parameter
@@ -235,8 +236,8 @@ def _status_of(node_name: str, target: Target[Any]) -> DiagnosticStatus:
 
 
 def _warm_up(method: str, logger: Any) -> None:
-    logger.info(f'preparing {method}: the first start compiles its kernels, which can take half a minute')
-    warm_up(method)
+    with on_compiling(lambda: logger.info(f'compiling the kernels of {method}, which can take half a minute')):
+        warm_up(method)
 
 
 @contextmanager
