@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from visual_trackers.evaluation.metrics import Run, long_term_f, summarise
+from visual_trackers.evaluation.metrics import Run, best_threshold, long_term_f, summarise
 
 ON, HALF, OFF, NONE = (0, 0, 10, 10), (0, 0, 10, 5.2), (50, 0, 10, 10), (np.nan,) * 4
 
@@ -51,3 +53,13 @@ def test_agrees_with_the_got10k_toolkit():
     precision = (toolkit.center_error(boxes, truth)[:, None] <= np.arange(51)).mean(axis=0)
     assert run(boxes, truth).success_curve() == pytest.approx(success, abs=1e-6)
     assert run(boxes, truth).precision_curve() == pytest.approx(precision, abs=1e-6)
+
+
+def test_a_scoring_peer_gets_its_best_threshold_and_keeps_its_auc():
+    boxes, truth = np.tile([0.0, 0, 10, 10], (2, 10, 1))
+    truth[4:7] = np.nan
+    confidences = np.array([1, 0.9, 0.9, 0.8, 0.3, 0.2, 0.4, 0.9, 0.7, 0.9])
+    run = Run(np.arange(10), boxes, confidences, np.zeros(10), truth, np.ones(10, bool))
+    before, after = summarise([run]), summarise([replace(run, threshold=best_threshold([run], 0.5))])
+    assert (before['false_claims'], after['false_claims'], after['f']) == (1, 0, 1)
+    assert (after['auc'], after['long_term_f']) == (before['auc'], before['long_term_f'])

@@ -1,4 +1,4 @@
-"""Compare our trackers with OpenCV's and dlib's, interleaved in one run on one thread."""
+"""Compare our trackers with OpenCV's, dlib's and NanoTrack, interleaved in one run on one thread."""
 
 from __future__ import annotations
 
@@ -21,20 +21,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('data', nargs='*', default=['scene'], metavar='DATA', help='default: the built-in scene')
     add_replay_arguments(parser)
     parser.add_argument('--peers', nargs='*', metavar='NAME', help='default: all that are installed')
-    parser.add_argument('--nanotrack', type=user_path, metavar='DIR', help="the folder of NanoTrack's two ONNX files")
+    parser.add_argument(
+        '--nanotrack', type=user_path, metavar='DIR', help="the folder of NanoTrack v2's two ONNX files"
+    )
+    parser.add_argument('--nanotrack3', type=user_path, metavar='DIR', help="the folder of NanoTrack v3's")
 
 
 def run(options: argparse.Namespace) -> int:
     """Print scores and speed ratios, and draw accuracy against speed."""
     from visual_trackers.evaluation.contenders import Ours
     from visual_trackers.evaluation.metrics import SPEED_FRAMES
+    from visual_trackers.evaluation.peers import SCORING_PEERS
     from visual_trackers.media.outputs.files import check_outputs, write_file
     from visual_trackers.viz.plots import PLOT, speed_plot
 
     ours = [Ours(*choice) for choice in chosen_trackers(options, TRACKER_NAMES).items()]
     peers = _peers(options)
     check_outputs([(options.report and options.report / 'speed.png', PLOT)])
-    board = score(options, [*ours, *peers], jobs=1)
+    board = score(options, [*ours, *peers], 1, [peer.name for peer in peers if peer.name in SCORING_PEERS])
     if not board.outcomes:
         return 1
     for group, outcomes in board.groups.items():
@@ -60,8 +64,8 @@ def _peers(options: argparse.Namespace) -> list[Peer]:
         if name not in PEER_NAMES:
             raise unknown_name('peer', name, PEER_NAMES)
         try:
-            Peer(name, options.nanotrack).create()
-            peers.append(Peer(name, options.nanotrack))
+            (peer := Peer(name, options.nanotrack3 if name == 'nano3' else options.nanotrack)).create()
+            peers.append(peer)
         except InputError as error:
             if options.peers:
                 raise

@@ -83,8 +83,13 @@ def run(options: argparse.Namespace) -> int:
     return 1 if board.errors else 0
 
 
-def score(options: argparse.Namespace, contenders: Sequence[Contender], jobs: int) -> Scoreboard:
-    """Replay the data, print a table per group of sequences, and write the report."""
+def score(
+    options: argparse.Namespace, contenders: Sequence[Contender], jobs: int, unthresholded: Sequence[str] = ()
+) -> Scoreboard:
+    """Replay the data, print a table per group of sequences, and write the report.
+
+    The `unthresholded` contenders give a score but never a loss, so each gets the threshold that suits it best.
+    """
     from visual_trackers.evaluation.replay import Protocol, replay_all
     from visual_trackers.evaluation.scoreboard import Scoreboard
     from visual_trackers.evaluation.sequences import find_sequences
@@ -110,6 +115,8 @@ def score(options: argparse.Namespace, contenders: Sequence[Contender], jobs: in
     outcomes = list(progress(replay_all(sequences, contenders, protocol, jobs), len(sequences), 'sequences'))
     errors += [outcome.error for outcome in outcomes if outcome.error]
     board = Scoreboard(contenders, protocol, options.iou, [one for one in outcomes if not one.error], errors)
+    for name in unthresholded if board.outcomes else ():
+        print(f'{name} counts as lost below a score of {board.apply_best_threshold(name):.3f}, its best threshold here')
     for group, members in board.groups.items():
         print(f'\n{group}: {len(members)} sequence(s)')
         print_table(board.table(members))

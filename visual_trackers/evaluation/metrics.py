@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,7 +20,10 @@ ASTRAY_IOU = 0.1
 
 @dataclass(frozen=True)
 class Run:
-    """One tracker on one sequence, a row per frame. Boxes are NaN while lost, and truth while absent."""
+    """One tracker on one sequence, a row per frame. Boxes are NaN while lost, and truth while absent.
+
+    A box whose confidence is under `threshold` is no claim. The success and precision curves still count it.
+    """
 
     frames: Array
     boxes: Array
@@ -29,11 +32,12 @@ class Run:
     truth: Array
     labelled: Array
     stamps: Array | None = None
+    threshold: float = -np.inf
 
     @cached_property
     def claimed(self) -> Array:
         """Where the tracker gave a box."""
-        return np.asarray(~np.isnan(self.boxes[:, 0]))
+        return np.asarray(~np.isnan(self.boxes[:, 0]) & ~(self.confidences < self.threshold))
 
     @cached_property
     def visible(self) -> Array:
@@ -43,12 +47,12 @@ class Run:
     @cached_property
     def overlap(self) -> Array:
         """IoU with the truth: 0 while lost or absent."""
-        return overlaps(self.boxes, self.truth)
+        return np.asarray(overlaps(self.boxes, self.truth) * self.claimed)
 
     @cached_property
     def _held_boxes(self) -> Array:
         """The boxes where the target is visible, with the last one repeated during a loss, as OTB has it."""
-        latest = np.maximum.accumulate(np.where(self.claimed, np.arange(len(self.boxes)), 0))
+        latest = np.maximum.accumulate(np.where(np.isnan(self.boxes[:, 0]), 0, np.arange(len(self.boxes))))
         return np.asarray(self.boxes[latest][self.visible])
 
     def success_curve(self) -> Array:
@@ -87,8 +91,19 @@ class Run:
         ]
 
 
+def best_threshold(runs: Sequence[Run], iou: float) -> float:
+    """Return the confidence below which a tracker should have reported a loss, for the best mean F over its runs."""
+
+    def mean_f(threshold: float) -> float:
+        return float(np.mean([replace(run, threshold=threshold).precision_recall_f(iou)[2] for run in runs]))
+
+    confidences = np.sort(np.concatenate([run.confidences for run in runs]))
+    return float(max(np.unique(confidences[:: len(confidences) // 100 + 1]).tolist(), key=mean_f))
+
+
 def long_term_f(runs: Sequence[Run]) -> float:
     """Return VOT's long-term F-score: the best over confidence thresholds shared by all runs."""
+    runs = [replace(run, threshold=-np.inf) for run in runs]
     outputs = [run.claimed & run.labelled for run in runs]
     pooled = np.sort(np.concatenate([run.confidences[rows] for run, rows in zip(runs, outputs)]))
     if not len(pooled):

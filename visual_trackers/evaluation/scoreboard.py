@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from visual_trackers.evaluation.contenders import Contender
-from visual_trackers.evaluation.metrics import Run, summarise
+from visual_trackers.evaluation.metrics import Run, best_threshold, summarise
 from visual_trackers.evaluation.replay import Outcome, Protocol
 from visual_trackers.media.outputs.files import Kind, starts_with
 
@@ -58,6 +58,13 @@ class Scoreboard:
     def runs(self, name: str, outcomes: Sequence[Outcome]) -> list[Run]:
         """Return a contender's runs on these sequences."""
         return [run for outcome in outcomes for run in outcome.runs[name]]
+
+    def apply_best_threshold(self, name: str) -> float:
+        """Let a contender report a loss below the confidence that gives it the best F, and return that."""
+        threshold = best_threshold(self.runs(name, self.outcomes), self.iou)
+        for outcome in self.outcomes:
+            outcome.runs[name] = [dataclasses.replace(run, threshold=threshold) for run in outcome.runs[name]]
+        return threshold
 
     def scores(self, outcomes: Sequence[Outcome]) -> dict[str, dict[str, float]]:
         """Score each contender on these sequences."""
