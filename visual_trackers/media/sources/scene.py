@@ -7,6 +7,7 @@ import numpy as np
 
 from visual_trackers.core.box import Box
 from visual_trackers.core.frame import Array, as_frame
+from visual_trackers.media.sources import aquarium
 from visual_trackers.media.sources.source import Source, StampedFrame
 
 WIDTH, HEIGHT = 640, 480
@@ -47,28 +48,29 @@ def texture(width: int, height: int, grain: float, seed: int) -> Array:
 
 
 def paste(image: Array, sprite: Array, box: Box) -> None:
-    """Draw a sprite over a box of the image, at sub-pixel position and size."""
+    """Draw a BGR or BGRA sprite over a box of the image, at sub-pixel position and size."""
     across, down = box.width / sprite.shape[1], box.height / sprite.shape[0]
     left, top = max(int(box.x) - 1, 0), max(int(box.y) - 1, 0)
     region = image[top : max(int(box.y + box.height) + 2, 0), left : max(int(box.x + box.width) + 2, 0)]
     if region.size:
         warp = np.array([[across, 0, box.x - left + (across - 1) / 2], [0, down, box.y - top + (down - 1) / 2]])
         size = region.shape[1::-1]
-        cover = cv2.warpAffine(np.ones(sprite.shape[:2], np.float32), warp, size)[:, :, None]
-        drawn = cv2.warpAffine(sprite, warp, size, borderMode=cv2.BORDER_REPLICATE)
+        opacity = sprite[:, :, 3] / np.float32(255) if sprite.shape[2] == 4 else np.ones(sprite.shape[:2], np.float32)
+        cover = cv2.warpAffine(opacity, warp, size)[:, :, None]
+        drawn = cv2.warpAffine(sprite, warp, size, borderMode=cv2.BORDER_REPLICATE)[:, :, :3]
         region[:] = np.rint(cover * drawn + (1 - cover) * region)
 
 
 class Scene(Source):
-    """A textured object that moves, changes size, passes a look-alike, is hidden, leaves and returns."""
+    """A fish that moves, changes size, passes a look-alike, is hidden, leaves and returns."""
 
     count: int = 360
 
     def __init__(self) -> None:
-        self._target = texture(*_TARGET_SIZE, grain=11, seed=1)
-        self._wall = texture(int(_WALL.width), int(_WALL.height), grain=30, seed=2) // 4 + 50
-        self._background = texture(WIDTH, HEIGHT, grain=45, seed=3) // 2 + 60
-        paste(self._background, np.ascontiguousarray(self._target[::-1]), _LOOK_ALIKE)
+        self._target = aquarium.fish(_TARGET_SIZE, (20, 120, 250), (32, 55, 75))
+        self._wall = aquarium.tower((int(_WALL.width), int(_WALL.height)))
+        self._background = aquarium.tank((WIDTH, HEIGHT))
+        paste(self._background, aquarium.fish(_TARGET_SIZE, (30, 170, 245), (45, 72)), _LOOK_ALIKE)
         self._noise = np.random.default_rng(4).integers(0, 6, (HEIGHT + 64, WIDTH, 3), np.uint8)
 
     def __iter__(self) -> Iterator[StampedFrame]:
