@@ -172,3 +172,15 @@ def test_simulate_launch(rig):
     place, truth = poses[70].pose.position, next(one.point for one in truths if one.header == poses[70].header)
     assert (place.x, place.y) == pytest.approx((truth.x, truth.y), abs=0.15)
     assert truth.x > truths[0].point.x + 1
+
+
+def test_one_include_tunes_the_nodes_that_follow_it(rig, tmp_path):
+    (own := tmp_path / 'own.launch.yaml').write_text(
+        'launch:\n'
+        '- include: {file: $(find-pkg-share visual_trackers)/launch/fast_images.launch.py}\n'
+        f'- executable: {{cmd: env > {tmp_path}/seen, shell: true}}\n'
+    )
+    with launched(rig, own) as launch:
+        launch.wait(60)
+    seen = (tmp_path / 'seen').read_text()
+    assert ('MALLOC_MMAP_THRESHOLD_=' in seen, 'fastdds_images.xml' in seen) == (True, True)

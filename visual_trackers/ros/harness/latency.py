@@ -10,10 +10,11 @@ from typing import NamedTuple
 from visual_trackers.core.errors import InputError
 from visual_trackers.ros.harness.camera_probe import LOAD_VARIABLE
 from visual_trackers.ros.harness.local import confine_to_localhost, node_process
-from visual_trackers.ros.launching.transport import PROFILE_VARIABLES, image_transport_environment
-
-# What `tune_allocator` does in our nodes, for a camera that is somebody else's.
-_ALLOCATOR = {'MALLOC_MMAP_THRESHOLD_': str(32 * 2**20), 'MALLOC_TRIM_THRESHOLD_': str(256 * 2**20)}
+from visual_trackers.ros.launching.transport import (
+    ALLOCATOR_ENVIRONMENT,
+    PROFILE_VARIABLES,
+    image_transport_environment,
+)
 
 
 class Load(NamedTuple):
@@ -29,9 +30,14 @@ class Load(NamedTuple):
 def delays(load: Load, method: str, tuned_camera: bool) -> list[float]:
     """Return the seconds that each answered frame took. A tuned camera has the image profile and allocator settings."""
     confine_to_localhost()
-    plain = {name: value for name, value in os.environ.items() if name not in (*PROFILE_VARIABLES, *_ALLOCATOR)}
+    plain = {
+        name: value for name, value in os.environ.items() if name not in (*PROFILE_VARIABLES, *ALLOCATOR_ENVIRONMENT)
+    }
     profiled = {**os.environ, **image_transport_environment()}
-    camera = {**(profiled | _ALLOCATOR if tuned_camera else plain), LOAD_VARIABLE: json.dumps(load._asdict())}
+    camera = {
+        **(profiled | ALLOCATOR_ENVIRONMENT if tuned_camera else plain),
+        LOAD_VARIABLE: json.dumps(load._asdict()),
+    }
     limit = 180 + 2 * load.frames / load.rate
     module, parameters, environment = (
         ('tracker_node', {'tracker': method}, profiled) if load.targets else ('harness.echo_probe', {}, plain)

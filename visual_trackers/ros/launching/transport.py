@@ -11,6 +11,8 @@ PROFILE_VARIABLES = ('FASTRTPS_DEFAULT_PROFILES_FILE', 'FASTDDS_DEFAULT_PROFILES
 _PROFILE_FILES = ('DEFAULT_FASTRTPS_PROFILES.xml', 'DEFAULT_FASTDDS_PROFILES.xml')
 # The profile's 64 MB for each node of the largest launch. A container has 64 MB in all, unless told otherwise.
 _SHARED_MEMORY_NEEDED = 10 * 64 * 2**20
+# What `tune_allocator` does in our nodes, for a camera that is somebody else's.
+ALLOCATOR_ENVIRONMENT = {'MALLOC_MMAP_THRESHOLD_': str(32 * 2**20), 'MALLOC_TRIM_THRESHOLD_': str(256 * 2**20)}
 
 
 def shared_file(name: str) -> Path:
