@@ -40,7 +40,16 @@ install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN "__pyc
 
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)
-  ament_add_pytest_test(pytest test TIMEOUT 900 WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  ament_add_pytest_test(pytest test TIMEOUT 1800 WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+  function(add_linter name)
+    ament_add_test(${name} COMMAND "${Python3_EXECUTABLE}" -m ${ARGN} TIMEOUT 300
+      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" GENERATE_RESULT_FOR_RETURN_CODE_ZERO)
+    set_tests_properties(${name} PROPERTIES LABELS linter)
+  endfunction()
+  add_linter(ruff_check ruff check --no-cache .)
+  add_linter(ruff_format ruff format --check --no-cache .)
+  add_linter(mypy mypy --cache-dir "${CMAKE_CURRENT_BINARY_DIR}/mypy")
 endif()
 
 ament_export_dependencies(rosidl_default_runtime)

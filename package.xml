@@ -45,6 +45,7 @@
   <exec_depend>python3-yaml</exec_depend>
 
   <test_depend>ament_cmake_pytest</test_depend>
+  <test_depend>ament_cmake_test</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-sklearn</test_depend>
 
