@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from visual_trackers.core.box import Box
-from visual_trackers.core.depth import NoRangeError, is_reading
-from visual_trackers.core.frame import Array
+from visual_trackers.core.depth import Depth, NoRangeError, is_reading
+from visual_trackers.core.frame import Array, Size
 
 # Samples along a side of the box, and across the strip beyond each side. A gap allows for a box that is too tight.
 _SAMPLES, _STRIP, _GAP = 30, 4, 2
@@ -36,6 +36,11 @@ class _Surface(NamedTuple):
     excess: float
     span: float
     centred: bool
+
+
+def range_of(depth: Depth, box: Box, size: Size) -> float:
+    """Return z in metres of the object in a box of an image of this size."""
+    return object_depth(depth.readings, depth.place(box, size), depth.metres)
 
 
 def object_depth(readings: Array, box: Box, metres: float = 1.0) -> float:

@@ -9,7 +9,7 @@ from visual_trackers.core.detection import Detection
 from visual_trackers.core.errors import InputError, unknown_name
 from visual_trackers.core.frame import Frame
 from visual_trackers.features.standing import standing_objects
-from visual_trackers.features.surfaces import object_depth
+from visual_trackers.features.surfaces import range_of
 
 RULES = ('largest', 'central', 'nearest', 'score')
 _AHEAD = 0.3  # The share of the image by which an object ahead may be off its middle.
@@ -53,6 +53,6 @@ def _range_of(frame: Frame, box: Box) -> float:
     if not (depth := frame.depth):
         return math.inf
     try:
-        return object_depth(depth.readings, depth.place(box, (frame.width, frame.height)), depth.metres)
+        return range_of(depth, box, (frame.width, frame.height))
     except NoRangeError:
         return math.inf

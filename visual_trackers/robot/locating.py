@@ -14,7 +14,7 @@ from visual_trackers.core.depth import Depth, NoRangeError
 from visual_trackers.core.errors import InputError
 from visual_trackers.core.frame import Array, Size
 from visual_trackers.core.parameters import Settings, parameter
-from visual_trackers.features.surfaces import object_depth
+from visual_trackers.features.surfaces import range_of
 from visual_trackers.robot.optics import Lens
 
 # Beyond about 85 degrees from the axis, z says little about range.
@@ -123,7 +123,7 @@ def measure_range(
 def _from_depth(sighting: Sighting, depth: Depth, radius: float) -> Range:
     if (forward := sighting.ray.item(2)) < _LEAST_FORWARD:
         raise NoRangeError('the target is too far to the side for a depth image, which measures forwards')
-    metres = object_depth(depth.readings, depth.place(sighting.box, sighting.size), depth.metres) / forward
+    metres = range_of(depth, sighting.box, sighting.size) / forward
     noise = _DEPTH_NOISE + _DEPTH_GROWTH * metres**2
     return Range(metres + radius, noise, math.hypot(noise, radius / 4))
 

@@ -17,7 +17,7 @@ from visual_trackers.core.depth import NoRangeError, is_reading
 from visual_trackers.core.frame import Array, Frame
 from visual_trackers.core.observation import Observation
 from visual_trackers.features.standing import standing_objects
-from visual_trackers.features.surfaces import object_depth
+from visual_trackers.features.surfaces import range_of
 from visual_trackers.trackers.fusion.pose import Pose
 
 _ACROSS, _DOWN = np.linspace(0.1, 0.9, 9), np.linspace(0.08, 0.85, 9)  # Shares of a box, short of the floor.
@@ -63,8 +63,7 @@ class Ranging(NamedTuple):
         """Start on a box that surely holds the target. The range stays unknown if depth leaves it open."""
         if depth := frame.depth:
             with suppress(NoRangeError):
-                place = depth.place(pose.bounds, (frame.width, frame.height))
-                found = object_depth(depth.readings, place, depth.metres)
+                found = range_of(depth, pose.bounds, (frame.width, frame.height))
                 started = cls(found, size=found * pose.box.side)
                 _, fill, nearer, _ = started.read(frame, pose)
                 return started._replace(fill=fill, nearer=nearer) if fill else cls()
