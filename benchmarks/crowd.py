@@ -1,54 +1,54 @@
-"""Person following on PETS09: follow each labelled person in turn, and count switches to somebody else."""
+"""Follow each person of the crowds in turn, as `fit` does, with our trackers or with peers at their best thresholds."""
 
+import math
 from pathlib import Path
 
-import numpy as np
-
-from harness import begin, overlap, sequences
-from visual_trackers import Box, create_tracker
+from harness import begin, sequences
+from visual_trackers import Estimate, create_tracker
 from visual_trackers.cli.console import print_table
+from visual_trackers.cli.tracker_options import add_tracker_options, chosen_trackers
 from visual_trackers.core.tracker import Tracker
+from visual_trackers.evaluation.metrics import best_threshold
 from visual_trackers.evaluation.peers import Peer
-from visual_trackers.media.sources.opening import open_source
+from visual_trackers.fitting.episodes import Episode, Tally
+from visual_trackers.fitting.moves import Shot
+from visual_trackers.fitting.recording import plays
+from visual_trackers.fitting.scores import score_table
 
-FRAMES_TO_SWITCH = 5
+_CROWDS = ('static/PETS09-S2L1', 'crowd', 'static/TUD-Campus')
 
 
-def switches(boxes: dict[int, Box | None], own: int, people: list[dict[int, Box | None]]) -> int:
-    """Count the times that the box settles on a new stranger: an IoU over 0.5 with them, and under 0.2 with its own."""
-    count, settled, latest, streak = 0, own, own, 0
-    for index, box in boxes.items():
-        overlaps = [overlap(box, person.get(index)) for person in people]
-        nearest = int(np.argmax(overlaps))
-        if overlaps[nearest] > 0.5 and (nearest == own or overlaps[own] < 0.2):
-            latest, streak = nearest, streak + 1 if nearest == latest else 1
-            if streak >= FRAMES_TO_SWITCH and nearest != settled:
-                settled, count = nearest, count + (nearest != own)
-    return count
+def follow(tracker: Tracker, shots: list[Shot]) -> list[Estimate]:
+    """Return the estimates for all shots but the first."""
+    tracker.init(shots[0].image, shots[0].box or ())
+    return [tracker.update(shot.image) for shot in shots[1:]]
+
+
+def scored(name: str, shots: list[Shot], estimates: list[Estimate], threshold: float = -math.inf) -> Episode:
+    """Score a run, in which a confidence under the threshold is a loss."""
+    assert shots[0].box
+    tally = Tally(shots[0].box)
+    for shot, one in zip(shots[1:], estimates):
+        tally.add(shot, one.box if one.confidence >= threshold else None, one.confidence)
+    return tally.episode(name)
 
 
 def main() -> None:
-    """Print switches, and the share of frames on the right person."""
+    """Print a row for each tracker."""
     parser = begin(__doc__)
-    parser.add_argument('--tracker', nargs='+', default=['fusion', 'cv-csrt', 'cv-nano'])
-    parser.add_argument('--nanotrack', type=Path, help="the folder of NanoTrack's two ONNX files")
-    options = parser.parse_args()
-    tracks = sequences(options.data, ['static/PETS09-S2L1'])
-    images = [stamped.frame.to_array() for stamped in open_source(tracks[0].footage)]
-    people = [{int(key): one.labels.box(row) for row, key in enumerate(one.labels.keys)} for one in tracks]
-    table = [['tracker', 'people', 'switches', 'people switched from', 'on the person']]
-    for name in options.tracker:
-        counts, right = [], []
-        for own, person in enumerate(people):
-            tracker: Tracker = Peer(name, options.nanotrack).create() if '-' in name else create_tracker(name)
-            # A person who is only just entering gives no usable box.
-            first = next(index for index, box in person.items() if box and box.share_inside(768, 576) > 0.99)
-            tracker.init(images[first], person[first] or ())
-            boxes = {index: tracker.update(images[index]).box for index in range(first + 1, max(person) + 1)}
-            counts.append(switches(boxes, own, people))
-            right += [overlap(box, person.get(index)) > 0.5 for index, box in boxes.items()]
-        table.append([name, *map(str, (len(people), sum(counts), np.count_nonzero(counts))), f'{np.mean(right):.0%}'])
-    print_table(table)
+    add_tracker_options(parser, several=True)
+    parser.add_argument('--peer', nargs=2, action='append', default=[], metavar=('NAME', 'DIR'), help='and its models')
+    options, episodes = parser.parse_args(), []
+    crowds = (plays(sequences(options.data, [name]), (), 0) for name in _CROWDS)
+    people = [list(shots) for crowd in crowds for kind, shots in crowd if kind == 'crowd']
+    for name, parameters in chosen_trackers(options).items():
+        tracker = create_tracker(name.partition(':')[0], **parameters)
+        episodes += [scored(name, shots, follow(tracker, shots)) for shots in people]
+    for name, folder in options.peer:
+        runs = [(shots, follow(Peer(name, Path(folder)).create(), shots)) for shots in people]
+        threshold = best_threshold([scored(name, *one).run for one in runs], 0.5)
+        episodes += [scored(f'{name} above {threshold:.3f}', *one, threshold) for one in runs]
+    print_table(score_table(episodes))
 
 
 if __name__ == '__main__':

@@ -3,13 +3,28 @@
 from collections import Counter
 from itertools import combinations
 
-from crowd import switches
-from harness import begin, sequences
+import numpy as np
+
+from harness import begin, overlap, sequences
 from visual_trackers import Box, MultiTracker
 from visual_trackers.cli.console import print_table
 
 _CROWDS = ('static/PETS09-S2L1', 'crowd/ADL-Rundle-6')
 _ONE_PERSON = 0.7
+_FRAMES_TO_SWITCH = 5
+
+
+def switches(boxes: dict[int, Box | None], own: int, people: list[dict[int, Box | None]]) -> int:
+    """Count the times that the box settles on a new stranger: an IoU over 0.5 with them, and under 0.2 with its own."""
+    count, settled, latest, streak = 0, own, own, 0
+    for index, box in boxes.items():
+        overlaps = [overlap(box, person.get(index)) for person in people]
+        nearest = int(np.argmax(overlaps))
+        if overlaps[nearest] > 0.5 and (nearest == own or overlaps[own] < 0.2):
+            latest, streak = nearest, streak + 1 if nearest == latest else 1
+            if streak >= _FRAMES_TO_SWITCH and nearest != settled:
+                settled, count = nearest, count + (nearest != own)
+    return count
 
 
 def main() -> None:

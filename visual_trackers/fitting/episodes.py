@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +39,40 @@ class Episode(NamedTuple):
     switched: bool
 
 
+class Tally:
+    """Scores any tracker's boxes against the shots, from the first one's box."""
+
+    def __init__(self, first: Box) -> None:
+        self._rows = [(*first, 1.0, *first, 1)]
+        self._wrong = self._streak = self._longest = 0
+
+    def add(self, shot: Shot, box: Box | None, confidence: float) -> None:
+        """Take the result for the next shot."""
+        labelled, visible = not math.isnan(shot.shown), shot.box is not None and shot.shown >= _VISIBLE
+        astray = bool(box) and labelled and (_overlap(box, shot) < ASTRAY_IOU or shot.shown == 0)
+        self._streak = self._streak + 1 if box and astray and any(box.iou(other) > 0.5 for other in shot.others) else 0
+        self._wrong, self._longest = self._wrong + astray, max(self._longest, self._streak)
+        scored = labelled and (visible or astray or shot.shown == 0)
+        self._rows.append((*(box or _NO_BOX), confidence, *(shot.box if shot.box and visible else _NO_BOX), scored))
+
+    def episode(
+        self, kind: str, candidates: Sequence[Sequence[float]] = (), reports: Sequence[Sequence[float]] = ()
+    ) -> Episode:
+        """Return how the run went, with what was recorded of `fusion`."""
+        table = np.array(self._rows)
+        run = Run(
+            np.arange(len(table)), table[:, :4], table[:, 4], np.zeros(len(table)), table[:, 5:9], table[:, 9] > 0
+        )
+        return Episode(
+            kind,
+            np.array(candidates, np.float32).reshape(-1, len(CUES) + 2),
+            np.array(reports, np.float32).reshape(-1, len(CUES) + len(HISTORY) + 1),
+            run,
+            self._wrong / len(table),
+            self._longest >= _FRAMES_TO_SWITCH,
+        )
+
+
 def run_episode(kind: str, shots: Iterable[Shot], weights: Weights, config: FusionConfig) -> Episode:
     """Start on the first shot's box, and never restart."""
     frames = iter(shots)
@@ -47,8 +81,7 @@ def run_episode(kind: str, shots: Iterable[Shot], weights: Weights, config: Fusi
     track = FusionTrack(config, as_frame(first.image), first.box, weights)
     candidates: list[tuple[float, ...]] = []
     reports: list[tuple[float, ...]] = []
-    rows = [(*first.box, 1.0, *first.box, 1)]
-    mistaken = wrong = streak = longest = 0
+    tally, mistaken = Tally(first.box), 0
     for shot in frames:
         observation = Observation(as_frame(shot.image))
         prediction, found = track.survey(observation)
@@ -60,28 +93,18 @@ def run_episode(kind: str, shots: Iterable[Shot], weights: Weights, config: Fusi
                 for rank, (one, verdict) in enumerate(judged)
                 if verdict is not None and (verdict or rank < _CONTENDERS)
             ]
-        labelled, visible = not math.isnan(shot.shown), shot.box is not None and shot.shown >= _VISIBLE
-        overlap = box.iou(shot.box) if box and shot.box else 0.0
-        astray = bool(box) and labelled and (overlap < ASTRAY_IOU or shot.shown == 0)
-        if box and labelled:
+        tally.add(shot, box, confidence)
+        if box and not math.isnan(shot.shown):
+            overlap = _overlap(box, shot)
             reports.append((*track.confidence_inputs, overlap > 0.5 and shot.shown > 0))
             mistaken = (
                 (mistaken + learning.learning) if _verdict(box, shot) is False else 0 if overlap > 0.5 else mistaken
             )
-        streak = streak + 1 if box and astray and any(box.iou(other) > 0.5 for other in shot.others) else 0
-        wrong, longest = wrong + astray, max(longest, streak)
-        scored = labelled and (visible or astray or shot.shown == 0)
-        rows.append((*(box or _NO_BOX), confidence, *(shot.box if shot.box and visible else _NO_BOX), scored))
-    table = np.array(rows)
-    run = Run(np.arange(len(table)), table[:, :4], table[:, 4], np.zeros(len(table)), table[:, 5:9], table[:, 9] > 0)
-    return Episode(
-        kind,
-        np.array(candidates, np.float32).reshape(-1, len(CUES) + 2),
-        np.array(reports, np.float32).reshape(-1, len(CUES) + len(HISTORY) + 1),
-        run,
-        wrong / len(table),
-        longest >= _FRAMES_TO_SWITCH,
-    )
+    return tally.episode(kind, candidates, reports)
+
+
+def _overlap(box: Box | None, shot: Shot) -> float:
+    return box.iou(shot.box) if box and shot.box else 0.0
 
 
 def _is_costly(box: Box, shot: Shot) -> bool:
@@ -93,7 +116,7 @@ def _verdict(box: Box, shot: Shot) -> bool | None:
     """Say whether a box is on the target, or return None if the labels leave that open."""
     if math.isnan(shot.shown):
         return None
-    own = box.iou(shot.box) if shot.box else 0.0
+    own = _overlap(box, shot)
     other = max(map(box.iou, shot.others), default=0.0)
     if own < ASTRAY_IOU or shot.shown < _HIDDEN or (other > 0.5 and other > own + 0.2):
         return False

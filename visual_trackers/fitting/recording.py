@@ -39,13 +39,13 @@ def record(
 ) -> list[Episode]:
     """Run the episodes of one recording's targets. The config's seed also chooses the moves."""
     with _one_thread():
-        return [run_episode(kind, shots, weights, config) for kind, shots in _plays(targets, unrelated, config.seed)]
+        return [run_episode(kind, shots, weights, config) for kind, shots in plays(targets, unrelated, config.seed)]
 
 
 def record_outlines(targets: Sequence[LabelledSequence], weights: Weights, config: FusionConfig) -> list[list[Example]]:
     """Return examples of the outline of each of a recording's targets, as it was filmed."""
     with _one_thread():
-        filmed = (shots for kind, shots in _plays(targets, (), 0) if kind in ('crowd', targets[0].group))
+        filmed = (shots for kind, shots in plays(targets, (), 0) if kind in ('crowd', targets[0].group))
         random = np.random.default_rng(0)
         return [examples for shots in filmed if (examples := examples_of(shots, weights, config, random))]
 
@@ -61,9 +61,10 @@ def _one_thread() -> Iterator[None]:
         cv2.setNumThreads(threads)
 
 
-def _plays(
+def plays(
     targets: Sequence[LabelledSequence], unrelated: Sequence[LabelledSequence], seed: int
 ) -> Iterator[tuple[str, Iterator[Shot]]]:
+    """Yield the kind and the shots of each episode of a recording."""
     random = np.random.default_rng([seed, *targets[0].name.encode()])
     crowd = len(targets) > 1 and not targets[0].labels.by_stamp
     return _crowd(targets, random) if crowd else _single(targets[0], unrelated, random)

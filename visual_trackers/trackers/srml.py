@@ -108,10 +108,15 @@ class SrmlTrack(SlidingTrack[SrmlConfig]):
         samples, labels = self._store.vectors[held], self._store.labels[held]
         if self.config.metric != 'euclidean':
             self._metric.step(samples, labels, _STEP_SIZE)
-        points = samples @ self._metric.projection.T
+        points = self._project(samples)
         self._target, self._distractors = points[labels > 0].mean(axis=0, keepdims=True), points[labels < 0]
         self._gap = float(np.sqrt(squared_distances(self._target, self._distractors).mean())) + 1e-3
 
+    def _project(self, vectors: Array) -> Array:
+        if self.config.metric == 'euclidean':
+            return vectors * np.float32(_FULL_START_LENGTH)
+        return np.asarray(vectors @ self._metric.projection.T)
+
     def _distances(self, vectors: Array) -> tuple[Array, Array]:
-        points = vectors @ self._metric.projection.T
+        points = self._project(vectors)
         return squared_distances(points, self._target)[:, 0], squared_distances(points, self._distractors)
