@@ -37,8 +37,9 @@ def test_a_long_recording_is_kept_as_evenly_spread_clips():
     assert (len(set(steps)), np.mean(steps == 1) > 0.85, max(clips.pictures) > 4800) == (2, True, True)
 
 
-def test_lone_objects_are_those_of_the_class_that_persist(footage):
+def test_lone_objects_are_those_of_the_class_that_persist_and_move(footage):
     label, regions = footage.classes.index('pedestrian'), unlabelled_regions(footage)
+    regions = {index: np.vstack([own, (40, 100, 16, 34)]) for index, own in regions.items()}
     regions[50] = np.vstack([regions[50], (100, 100, 16, 34)])
     silhouette = Silhouette.fitted(footage.background, [one.only(label) for one in footage.training])
     lone = silhouette.lone_objects(regions, footage.background.size)[1]

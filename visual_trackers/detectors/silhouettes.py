@@ -22,6 +22,8 @@ from visual_trackers.detectors.regions import (
 from visual_trackers.features.overlap import overlaps
 
 _LEAST_EXAMPLES = 3
+_SURE_SHIFT = 5  # Standard errors.
+_LEAST_MOTION = 0.04  # Sides in two frames. Where the background holds somebody who has left, a still ghost remains.
 # In logs of ratios. The perspective of a few labels is rough, so it is refitted within ever closer bounds.
 _SHAPE_TOLERANCE = 0.25
 _SIZE_TOLERANCES = (0.4, 0.3, 0.25, 0.25)
@@ -53,9 +55,9 @@ class Silhouette(NamedTuple):
             return None
         (labels, regions), boxes = map(np.array, zip(*pairs)), np.vstack([one.boxes for one in labelled])
         ratios = np.column_stack([centres(labels) - centres(regions), sides(labels), regions[:, 2]]) / regions[:, 3:]
-        # A shift within two standard errors of zero is the labeller's noise, and not a shadow.
+        # A shift counts only if it is beyond doubt, as a shadow's is. Labels that lag behind walkers mimic one.
         means = usual(ratios)
-        means[:2] *= np.abs(means[:2]) > 2 * ratios[:, :2].std(axis=0) / len(ratios) ** 0.5
+        means[:2] *= np.abs(means[:2]) > _SURE_SHIFT * ratios[:, :2].std(axis=0) / len(ratios) ** 0.5
         return cls._make([*means.tolist(), usual_aspect(boxes), *perspective(boxes, background.size[1])])
 
     def boxes(self, regions: Array) -> Array:
@@ -75,13 +77,13 @@ class Silhouette(NamedTuple):
     def lone_objects(self, regions: Mapping[int, Array], size: Size) -> tuple[Silhouette, dict[int, Array]]:
         """Return this with its perspective refitted, and by frame the boxes of the regions that are surely one object.
 
-        Such a region is wholly in view, has an object's shape and size, and continues in both adjacent frames.
+        Such a region is wholly in view, has an object's shape and size, and moves on through both adjacent frames.
         """
         steady = {}
         for index, own in regions.items():
             kept = (own[:, :2] > 0).all(axis=1) & (own[:, :2] + own[:, 2:] < size).all(axis=1)
-            for adjacent in (index - 1, index + 1):
-                kept &= continuations(own, regions.get(adjacent, own[:0])) >= 0
+            before, after = (_continued(own, regions.get(index + step, own[:0])) for step in (-1, 1))
+            kept &= np.linalg.norm(after - before, axis=1) > _LEAST_MOTION * sides(own)
             steady[index] = own[kept & (np.abs(self.shape_errors(own)) < _SHAPE_TOLERANCE)]
         refitted, pooled = self, np.vstack(list(steady.values()))
         for tolerance in _SIZE_TOLERANCES:
@@ -97,3 +99,8 @@ class Silhouette(NamedTuple):
 def unlabelled_regions(footage: Footage) -> dict[int, Array]:
     """Return the moving regions of each unlabelled picture."""
     return {index: moving_regions(footage.background.difference(one)) for index, one in footage.unlabelled.items()}
+
+
+def _continued(boxes: Array, others: Array) -> Array:
+    """Return each box's centre in an adjacent frame, or NaN."""
+    return np.asarray(np.vstack([centres(others), (np.nan, np.nan)])[continuations(boxes, others)])
