@@ -42,7 +42,7 @@ class TldTrack(Track[TldConfig]):
         self._scale = SizeFilter(frame, box, _SCALE_STEP)
         self._flow = MedianFlow(scaling=not config.scale_filter)
         self._flow.start(frame, box)
-        self._held = True
+        self._held = self._seen_whole = True
         self._unlearned_frames = 0
         self._updates = 1
         tiles = [tile_around(box, 2 * _NEAR_REACH), *self._grid.next_tiles(box, config.windows_lost)]
@@ -87,11 +87,14 @@ class TldTrack(Track[TldConfig]):
         self._held = bool(training_sets) or similarity > (needed if unbroken else config.found_threshold)
         self.box = box if box and self._held else self.box
         self._flow.start(frame, box if similarity > rules.similar_to_flow_on else None)
-        state = State.TRACKING if training_sets else State.UNCERTAIN if self._held else State.LOST
+        inside = not _at_border(self.box, frame)
+        self._seen_whole = self._held and (self._seen_whole or inside)
+        claimed = self._seen_whole or (self._held and similarity >= rules.similar_at_border)
+        state = State.LOST if not claimed else State.TRACKING if training_sets else State.UNCERTAIN
         confidence = 1 / (1 + math.exp(15 * (config.lost_threshold - similarity)))
         return Estimate(
-            self.box if self._held else None,
-            confidence if self._held else confidence / 2,
+            self.box if claimed else None,
+            confidence if claimed else confidence / 2,
             state,
             self._learning(bool(training_sets), scan),
         )
@@ -111,7 +114,7 @@ class TldTrack(Track[TldConfig]):
         self._scale.load_state_dict(archive, 'scale')
         archive.fill('first_patch', self._validation.first_patch, (-1, 1))
         self._updates = int(archive.take('updates', (), np.int64, (1, 2**31)))
-        self._held = False
+        self._held = self._seen_whole = False
         self._flow.stop()
         self._grid.restart(self.box)
 
