@@ -64,12 +64,6 @@ class TldTrack(Track[TldConfig]):
                 :, 0
             ].tolist()
             similarity = relative_similarity(target, background) * (target > rules.least_correlation)
-            if (
-                not (self._held and self._validation.valid)
-                and similarity < rules.similar_at_border
-                and _at_border(box, frame)
-            ):
-                similarity = 0.0
         if box and similarity:
             conservative = relative_similarity(early_target, background)
             training_sets = self._validation.approve(
