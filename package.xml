@@ -16,7 +16,6 @@
   <depend>std_msgs</depend>
 
   <exec_depend>ament_index_python</exec_depend>
-  <exec_depend>cv_bridge</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
@@ -46,6 +45,7 @@
 
   <test_depend>ament_cmake_pytest</test_depend>
   <test_depend>ament_cmake_test</test_depend>
+  <test_depend>cv_bridge</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-sklearn</test_depend>
 

@@ -2,15 +2,17 @@
 
 from typing import Any
 
+import cv2
+import numpy as np
 from builtin_interfaces.msg import Time
-from cv_bridge import CvBridge
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+from sensor_msgs.msg import CompressedImage, Image
 
 from visual_trackers.core.estimate import Learning
 from visual_trackers.core.frame import Array
 from visual_trackers.media.sources.source import NANOSECONDS
 
-_bridge = CvBridge()
+_GREY_ENCODINGS = {'uint8': 'mono8', 'uint16': '16UC1', 'float32': '32FC1'}
 
 
 def time_message(stamp: int) -> Time:
@@ -19,13 +21,14 @@ def time_message(stamp: int) -> Time:
 
 
 def image_message(image: Array, header: Any, compressed: bool = False) -> Any:
-    """Convert BGR, grey or 16-bit depth pixels to an Image, or to a JPEG CompressedImage."""
+    """Convert BGR, grey or depth pixels to an Image, or to a JPEG CompressedImage."""
     if compressed:
-        message = _bridge.cv2_to_compressed_imgmsg(image)
+        message, image = CompressedImage(header=header, format='jpeg'), cv2.imencode('.jpg', image)[1]
     else:
-        grey = 'mono8' if image.itemsize == 1 else 'passthrough'
-        message = _bridge.cv2_to_imgmsg(image, 'bgr8' if image.shape[2:] == (3,) else grey)
-    message.header = header
+        encoding = 'bgr8' if image.shape[2:] == (3,) else _GREY_ENCODINGS[image.dtype.name]
+        height, width = image.shape[:2]
+        message = Image(header=header, height=height, width=width, encoding=encoding, step=image[0].nbytes)
+    message.data.frombytes(np.ascontiguousarray(image).data.cast('B'))
     return message
 
 
