@@ -38,15 +38,17 @@ once() {
 }
 
 wheel_python() {
-  local python
+  local python preferred=()
   [[ $(uname -sm) == 'Linux x86_64' ]] || fail "the ROS wheels are for Linux on x86-64: source a ROS 2 installation"
-  for python in python3 python3.12 python3.11 python3.10; do
-    if "$python" -c 'import sys; sys.exit(not (3, 10) <= sys.version_info[:2] <= (3, 12))' 2>/dev/null; then
+  # Jazzy's wheels stand in for a robot, so they take a Python of its age if there is one.
+  [[ $distro != jazzy ]] || preferred=(python3.12 python3.11 python3.10)
+  for python in "${preferred[@]}" "python$(<"$root/.python-version")" python3 python3.{13..10}; do
+    if "$python" -c 'import ensurepip, sys; sys.exit(not (3, 10) <= sys.version_info[:2] <= (3, 14))' 2>/dev/null; then
       echo "$python"
       return
     fi
   done
-  fail "the ROS wheels need Python 3.10, 3.11 or 3.12: install one, or source a ROS 2 installation"
+  fail "the ROS wheels need a Python from 3.10 to 3.14, with venv: install one, or source a ROS 2 installation"
 }
 
 install_packages() {
@@ -56,7 +58,7 @@ install_packages() {
   if [[ -n $wheels ]]; then
     python=$(wheel_python)
     quietly "$python" -m venv "$venv"
-    files+=(-r "$wheels")
+    files+=(-r "$wheels" -r "$root/scripts/requirements-images.txt")
   else
     quietly python3 -m venv --system-site-packages "$venv"
   fi
@@ -75,7 +77,7 @@ repair_wheels() {
   if ! "$venv/bin/python" -c 'import cv2' 2>/dev/null; then
     quietly "$venv/bin/python" -m pip uninstall -y opencv-python
     quietly "$venv/bin/python" -m pip install --no-deps \
-      "$(sed -n 's/^opencv-python/&-headless/p' "$wheels")"
+      -r <(sed -n 's/^opencv-python/&-headless/p' "$root/scripts/requirements-images.txt")
   fi
 }
 

@@ -140,7 +140,7 @@ def cover(clip: Clip, random: Random) -> Iterator[Shot]:
 
 def pillar(clip: Clip, random: Random) -> Iterator[Shot]:
     """A piece of another scene passes in front of the target."""
-    scenery = cv2.resize(clip.foreign[random.integers(len(clip.foreign))], clip.size)
+    scenery = cv2.resize(clip.foreign[int(random.integers(len(clip.foreign)))], clip.size)
     for shot, box in zip(clip.shots, _crossing(clip, random)):
         box = box.scaled(1.8, 2.5)
         yield _covered(shot, np.roll(scenery, round(box.x), axis=1), box)
@@ -165,14 +165,14 @@ def elsewhere(clip: Clip, random: Random) -> Iterator[Shot]:
     shift, first = (random.uniform(-0.3, 0.3, 2) * clip.size).round().tolist(), random.integers(len(clip.foreign))
     for index, shot in enumerate(clip.shots):
         if start <= index < start + away:
-            yield Shot(cv2.resize(clip.foreign[(first + index) % len(clip.foreign)], clip.size), None, 0.0)
+            yield Shot(cv2.resize(clip.foreign[int(first + index) % len(clip.foreign)], clip.size), None, 0.0)
         else:
             yield _warped(shot, shift) if index > start else shot
 
 
 def hurry(clip: Clip, random: Random) -> Iterator[Shot]:
     """A loaded robot skips frames."""
-    yield from clip.shots[:: random.integers(2, 7)]
+    yield from clip.shots[:: int(random.integers(2, 7))]
 
 
 def loose(clip: Clip, random: Random) -> Iterator[Shot]:

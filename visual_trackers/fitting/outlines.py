@@ -51,7 +51,7 @@ def examples_of(shots: Iterable[Shot], weights: Weights, config: FusionConfig, r
             first = label.moved(*random.normal(0, 0.04, 2) * label[2:]).scaled(*np.exp(random.normal(0, 0.05, 2)))
             track, life = (
                 FusionTrack(config, as_frame(image), Box(*map(float, first)), weights),
-                random.integers(*_LIVES),
+                int(random.integers(*_LIVES)),
             )
             continue
         if not track:

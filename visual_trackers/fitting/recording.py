@@ -101,7 +101,7 @@ def _single(
         return
     foreign: list[Array] = []
     if unrelated:
-        other = unrelated[random.integers(len(unrelated))]
+        other = unrelated[int(random.integers(len(unrelated)))]
         foreign = [_shrunk(canvas(one.frame), _MOVE_WIDTH)[0] for one in islice(other.open(), _FOREIGN_FRAMES)]
     moves = [move for move in MOVES if foreign or move is not pillar]
     chosen = [moves[index] for index in random.permutation(len(moves))[:_MOVES_A_RECORDING]]
@@ -127,9 +127,9 @@ def _crowd(people: Sequence[LabelledSequence], random: np.random.Generator) -> I
             continue
         end = max(at for at, shot in enumerate(shots) if shot.box) + _AFTER_LEAVING
         yield 'crowd', iter(shots[clear[0] : end])
-        start = random.choice(clear[:-5])
+        start = int(random.choice(clear[:-5]))
         yield 'crowd, later', iter(shots[start : min(end, start + 2 * _CLIP_FRAMES)])
-        start = random.choice(clear[: random.choice([1, -5])])
+        start = int(random.choice(clear[: random.choice([1, -5])]))
         yield 'crowd, look_away', look_away(Clip(shots[start : min(end, start + 2 * _CLIP_FRAMES)], ()), random)
 
 

@@ -43,7 +43,7 @@ class PnLearner(NamedTuple):
         false = self.negative(structure, verdicts) & (verdicts >= 0) & ~missed if self.negative else nothing
         if (wrong := missed | false).any():
             self.classifier.train(samples[wrong], missed[wrong])
-        return Corrections(np.count_nonzero(missed), np.count_nonzero(false))
+        return Corrections(int(missed.sum()), int(false.sum()))
 
     def learn(
         self, labelled: Array, labels: Array, unlabelled: Array, structure: Any, rounds: int

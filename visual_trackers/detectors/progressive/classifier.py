@@ -61,7 +61,7 @@ class ProgressiveClassifier:
         own = probabilities[np.arange(len(labels)), labels]
         taken = (labels >= 0) & (own > _LEAST_PROBABILITY) & (own < _MOST_PROBABILITY)
         if not each_other:  # As many samples, but the ensemble's own surest.
-            labels, taken = probabilities.argmax(axis=1), np.argsort(-probabilities.max(axis=1))[: taken.sum()]
+            labels, taken = probabilities.argmax(axis=1), np.argsort(-probabilities.max(axis=1)).argsort() < taken.sum()
         self._learn(coefficients, labels, taken)
 
     def learn_verdicts(self, vectors: Array, objects: Array, noise: Array) -> None:

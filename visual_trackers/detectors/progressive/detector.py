@@ -69,7 +69,8 @@ def best_splitter(footage: Footage) -> Splitter | None:
         for one, difference in zip(labelled, differences):
             boxes = proposals(difference, splitter)[0]
             on_labels = best_overlaps(boxes, one.boxes)
-            total += 2 * (best_overlaps(one.boxes, boxes) > 0.5).sum() - ((on_labels > 0.1) & (on_labels <= 0.5)).sum()
+            total += 2 * int((best_overlaps(one.boxes, boxes) > 0.5).sum())
+            total -= int(((on_labels > 0.1) & (on_labels <= 0.5)).sum())
         return total
 
     return max([None, *(Splitter.fitted(footage, label, regions) for label in range(len(footage.classes)))], key=found)

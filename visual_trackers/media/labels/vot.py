@@ -44,7 +44,7 @@ def read_vot(table: Table) -> Labels:
     widths = table.widths
     good = (widths == 1) | ((widths >= 4) & (widths % 2 == 0) & (widths <= 2 * _MOST_CORNERS))
     table.require(good, lambda row: f'expected 4 numbers or the corners of a polygon, found {widths[row]}')
-    values = table.numbers(range(max(widths.max(), 4)))
+    values = table.numbers(range(max(int(widths.max()), 4)))
     filled = (~np.isnan(values)).sum(axis=1)
     table.require((filled == widths) | (filled == 0), 'a number is missing')
     table.require((widths > 1) | ~(values[:, 0] > 2), 'expected 4 numbers, found 1')

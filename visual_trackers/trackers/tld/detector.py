@@ -65,7 +65,7 @@ class Detector:
         boxes = best[:, :4].copy()
         pictures = self.describe(pyramid.frame, boxes)
         similarities = self.templates.similarity(pictures)
-        stages = (scanned, varied, len(passed), np.count_nonzero(similarities > self.templates.threshold))
+        stages = (scanned, varied, len(passed), int((similarities > self.templates.threshold).sum()))
         return Scan(boxes, best[:, 5:].astype(np.uint16), pictures, similarities, stages)
 
     def state_dict(self) -> dict[str, Array]:
