@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import numpy as np
-from detector_scores import score
 
+from detector_scores import score
 from harness import begin
 from scenes import SPLITS, StaticScene
 from visual_trackers.viz.plots import new_figure, png

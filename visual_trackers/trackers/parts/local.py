@@ -43,7 +43,7 @@ class LocalTrack(Track[LocalConfigT]):
     A `likeness_power` above 0 makes the pixels bear the method's score out.
     """
 
-    def __init__(self, config: LocalConfigT, frame: Frame, box: Box, likeness_power: float) -> None:
+    def __init__(self, config: LocalConfigT, frame: Frame, box: Box, likeness_power: float = 0.0) -> None:
         super().__init__(config, frame, box)
         self.updates = 1
         self._bounds = BoxBounds(frame, box)
