@@ -1,5 +1,8 @@
 """The `~/track` action, and the ways to start without a box."""
 
+import signal
+import subprocess
+
 import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
@@ -15,6 +18,7 @@ from visual_trackers.media.encodings import ImageDecoder
 from visual_trackers.media.messages import box_message, box_of
 from visual_trackers.media.target_file import save_target
 from visual_trackers.ros.follower_node import FollowerNode
+from visual_trackers.ros.harness.local import node_process
 from visual_trackers.ros.topics.conversion import image_message
 from visual_trackers.ros.tracker_node import TrackerNode
 
@@ -184,3 +188,20 @@ def test_a_held_image_outlasts_the_history(rig):
     assert rig.init(stamp=drawn_on.stamp).success
     assert box_of(rig.show(picture(box), 1)[0].box).iou(box) > 0.7
     assert 'too old' in rig.init(stamp=drawn_on.stamp).message
+
+
+def test_a_planner_hears_that_the_tracker_has_ended(rig):
+    client, feedback = ActionClient(rig.node, action.Track, 'tracker/track'), []
+    with node_process(
+        'tracker_node', {'tracker': 'csk'}, 200, [f'__ns:={rig.namespace}'], stderr=subprocess.PIPE
+    ) as node:
+        rig.open_camera()
+        assert rig.wait(lambda: rig.show(picture()) or (rig.arrays and client.server_is_ready()), 60)
+        sent = client.send_goal_async(action.Track.Goal(box=BOX), feedback.append)
+        assert rig.wait(sent.done, 10)
+        ended = sent.result().get_result_async()
+        assert rig.wait(lambda: rig.show(picture()) and len(feedback) > 2, 10)
+        node.send_signal(signal.SIGTERM)
+        assert rig.wait(ended.done, 10)
+        assert b'never awaited' not in node.communicate(timeout=20)[1]
+    assert (ended.result().result.reason, node.returncode) == (Result.CLEARED, 0)

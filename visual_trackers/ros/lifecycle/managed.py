@@ -157,10 +157,14 @@ class ManagedNode(LifecycleNode, Generic[SettingsT]):
 
     on_shutdown = on_error = on_cleanup
 
-    def destroy_node(self) -> None:
-        """Release everything, whatever the state."""
+    def end(self) -> None:
+        """Undo everything for good, whatever the state."""
         self._ending = True
         self.on_cleanup(None)
+
+    def destroy_node(self) -> None:
+        """Release everything."""
+        self.end()
         super().destroy_node()
 
     def _enter(self, transition: str, owner: ExitStack, steps: Callable[[], None]) -> Any:

@@ -22,6 +22,7 @@ from visual_trackers.ros.launching import LAUNCHED_VARIABLE
 from visual_trackers.ros.lifecycle.managed import ManagedNode
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_LAST_SPINS = 5
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 
 
@@ -77,4 +78,9 @@ def run_nodes(*factories: Callable[[], ManagedNode[Any]]) -> int:
             return 0
         while not stopping and not any(node.finished for node in nodes) and launcher in (None, os.getppid()):
             executor.spin_once(timeout_sec=0.2)
+        for node in reversed(nodes):
+            node.end()
+        # A goal's result reaches its planner through tasks of the executor.
+        for _ in range(_LAST_SPINS):
+            executor.spin_once(timeout_sec=0.01)
     return 0
