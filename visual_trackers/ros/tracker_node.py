@@ -236,7 +236,7 @@ def _status_of(node_name: str, target: Target[Any]) -> DiagnosticStatus:
 
 
 def _warm_up(method: str, logger: Any) -> None:
-    with on_compiling(lambda: logger.info(f'compiling the kernels of {method}, which can take half a minute')):
+    with on_compiling(lambda: logger.info(f'compiling the kernels of {method}, which can take a minute')):
         warm_up(method)
 
 

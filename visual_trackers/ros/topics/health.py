@@ -68,4 +68,5 @@ def silence_cause(node: ManagedNode[Any], topic: str, message_type: Any, remedy:
         for name, kinds in node.get_topic_names_and_types()
         if any(kind.endswith(f'/{wanted}') for kind in kinds) and node.count_publishers(name)
     ]
-    return f'no {wanted} arrives on {topic}: {found}; {remedy}' + (f' (published: {", ".join(others)})' * bool(others))
+    hint = f' (published: {", ".join(others)})' if others else ', unless its node is still starting'
+    return f'no {wanted} arrives on {topic}: {found}; {remedy}{hint}'
