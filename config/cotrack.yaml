@@ -27,8 +27,10 @@
       distractors: 3
       # Which views vote. (both, colour, hog)
       views: 'both'
-      # Who gets a view's distractors: `co` the other view, `self` itself. (co, self)
-      teaching: 'co'
+      # A view's negatives are the distractors of the fused map, of the other view (`co`, as published) or its own. (joint, co, self)
+      teaching: 'joint'
+      # The views' weights are `fixed`, or fall with their recent `errors` as in the paper. (fixed, errors)
+      weighting: 'fixed'
       # First frames, in which every distractor teaches both views. (1 to 100)
       labelled_frames: 5
       # The SVMs' C. (0.0001 to 100)

@@ -8,3 +8,5 @@
       scale_filter: false
       likeness_check: false
       aligner: false
+      teaching: 'co'
+      weighting: 'errors'

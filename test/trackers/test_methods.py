@@ -50,7 +50,7 @@ def test_srml_drops_rows_and_holds_a_bounded_store():
 
 
 def test_cotrack_weighs_each_view_by_its_error():
-    details = follow('cotrack', drift(30)[0], START)[-1].learning.details
+    details = follow('cotrack', drift(30)[0], START, teaching='co', weighting='errors')[-1].learning.details
     assert details['colour_weight'] + details['hog_weight'] == pytest.approx(1)
     assert (details['colour_error'] < details['hog_error']) == (details['colour_weight'] > details['hog_weight'])
     assert min(details['colour_handed_over'], details['hog_handed_over']) > 0

@@ -12,7 +12,9 @@ from visual_trackers.core.parameters import parameter
 from visual_trackers.features.colour import cell_means, colour_histograms
 from visual_trackers.features.hog import CELL, COMPACT_CHANNELS, hog
 from visual_trackers.learning.svm import OnlineSvm
+from visual_trackers.trackers.parts.additions import NO_ADDITIONS
 from visual_trackers.trackers.parts.candidates import CandidateGrid
+from visual_trackers.trackers.parts.local import NEVER_LOST
 from visual_trackers.trackers.parts.sliding import SlidingConfig, SlidingTrack
 
 _FIRST_NEGATIVES = 8
@@ -20,15 +22,25 @@ _DISTANCE_PENALTY = 0.34
 _SCORE_OFFSET = 1.1
 _ERROR_SLOPE = 1.7
 _ERROR_RATE = 0.19
+_FIXED_WEIGHTS = {'colour': 0.3, 'hog': 0.7}
 
 
 @dataclass(frozen=True)
 class CotrackConfig(SlidingConfig):
     """The views and how they teach."""
 
+    PAPER = NEVER_LOST | NO_ADDITIONS | {'teaching': 'co', 'weighting': 'errors'}
+
     views: str = parameter('both', 'Which views vote.', choices=('both', 'colour', 'hog'))
     teaching: str = parameter(
-        'co', "Who gets a view's distractors: `co` the other view, `self` itself.", choices=('co', 'self')
+        'joint',
+        "A view's negatives are the distractors of the fused map, of the other view (`co`, as published) or its own.",
+        choices=('joint', 'co', 'self'),
+    )
+    weighting: str = parameter(
+        'fixed',
+        "The views' weights are `fixed`, or fall with their recent `errors` as in the paper.",
+        choices=('fixed', 'errors'),
     )
     labelled_frames: int = parameter(5, 'First frames, in which every distractor teaches both views.', (1, 100))
     cost: float = parameter(0.16, "The SVMs' C.", (1e-4, 100))
@@ -54,7 +66,7 @@ class _View:
 
 
 class CotrackTrack(SlidingTrack[CotrackConfig]):
-    """Fuses the views' confidence maps with weights from their recent errors."""
+    """Fuses the views' confidence maps by a weighted sum."""
 
     def __init__(self, config: CotrackConfig, frame: Frame, box: Box) -> None:
         super().__init__(config, frame, box)
@@ -81,28 +93,31 @@ class CotrackTrack(SlidingTrack[CotrackConfig]):
     def locate(self, frame: Frame, near: Box) -> tuple[Box, float]:
         """Take the peak of the fused confidence map."""
         patch = self.grid.pixels(frame, near)
-        fused = np.sum([view.weight * view.svm.scores(view.describe(self.grid, patch)) for view in self._views], axis=0)
+        fused = self._fused([view.svm.scores(view.describe(self.grid, patch)) for view in self._views])
         index, box = self.grid.best(fused, _DISTANCE_PENALTY, near)
         return box, max(float(fused[index]) + _SCORE_OFFSET, 0.0)
 
     def learn(self, frame: Frame, box: Box) -> None:
-        """Give each view the match as a positive, and the background that fools the other as negatives."""
-        grid, views = self.grid, self._views
+        """Give each view the match as a positive, and distractors as negatives."""
+        grid, views, config = self.grid, self._views, self.config
         patch = grid.pixels(frame, box)
         described = [view.describe(grid, patch) for view in views]
-        fooled = []
-        for view, vectors in zip(views, described):
-            scores = view.svm.scores(vectors)
-            fooled.append(grid.distractors(scores, self.config.distractors))
-            error = 1 / (1 + math.exp(min(_ERROR_SLOPE * float(scores[grid.centre] - scores[fooled[-1][0]]), 30)))
+        maps = [view.svm.scores(vectors) for view, vectors in zip(views, described)]
+        fooled = [grid.distractors(scores, config.distractors) for scores in maps]
+        for view, scores, own in zip(views, maps, fooled):
+            error = 1 / (1 + math.exp(min(_ERROR_SLOPE * float(scores[grid.centre] - scores[own[0]]), 30)))
             view.error += _ERROR_RATE * (error - view.error)
-            view.handed_over += len(fooled[-1]) * (len(views) > 1 and self.config.teaching == 'co')
-        handed_over = fooled[::-1] if self.config.teaching == 'co' else fooled
-        if self.updates < self.config.labelled_frames:
+            view.handed_over += len(own) * (len(views) > 1 and config.teaching != 'self')
+        if self.updates < config.labelled_frames:
             handed_over = [sorted({index for indices in fooled for index in indices})] * len(views)
+        elif config.teaching == 'joint':
+            handed_over = [grid.distractors(self._fused(maps), config.distractors)] * len(views)
+        else:
+            handed_over = fooled[::-1] if config.teaching == 'co' else fooled
         total = sum(view.error + 0.01 for view in views)
         for view, vectors, negatives in zip(views, described, handed_over):
-            view.weight = 1 - (view.error + 0.01) / total if len(views) > 1 else 1.0
+            share = _FIXED_WEIGHTS[view.name] if config.weighting == 'fixed' else 1 - (view.error + 0.01) / total
+            view.weight = share if len(views) > 1 else 1.0
             if self.wants_positive:
                 view.svm.add(vectors[grid.centre], True)
             for index in negatives:
@@ -118,3 +133,6 @@ class CotrackTrack(SlidingTrack[CotrackConfig]):
             negatives,
             {f'{view.name}_{name}': getattr(view, name) for view in self._views for name in figures},
         )
+
+    def _fused(self, maps: list[Array]) -> Array:
+        return np.asarray(np.sum([view.weight * scores for view, scores in zip(self._views, maps)], axis=0))
