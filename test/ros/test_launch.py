@@ -183,4 +183,4 @@ def test_one_include_tunes_the_nodes_that_follow_it(rig, tmp_path):
     with launched(rig, own) as launch:
         launch.wait(60)
     seen = (tmp_path / 'seen').read_text()
-    assert ('MALLOC_MMAP_THRESHOLD_=' in seen, 'fastdds_images.xml' in seen) == (True, True)
+    assert ('MALLOC_MMAP_THRESHOLD_=' in seen, '_images.xml' in seen) == (True, True)

@@ -17,8 +17,16 @@ with Client('probe'):
 """
 
 
-def test_the_profile_adds_no_network_transport():
-    profile = ElementTree.parse(shared_file('config/fastdds_images.xml'))
+def test_fast_dds_takes_the_profile_without_errors(tmp_path):
+    node = subprocess.run(
+        [sys.executable, '-c', START_A_NODE], cwd=tmp_path, capture_output=True, text=True, timeout=60
+    )
+    assert (node.returncode, 'error' in (node.stdout + node.stderr).lower()) == (0, False)
+
+
+@pytest.mark.parametrize('version', ['', '2', '3'])
+def test_the_profile_adds_no_network_transport(version):
+    profile = ElementTree.parse(shared_file(f'config/fastdds{version}_images.xml'))
     assert [one.text for one in profile.iterfind('.//{*}transport_descriptor/{*}type')] == ['SHM']
 
 

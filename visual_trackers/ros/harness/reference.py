@@ -1,10 +1,11 @@
-"""The parameter reference and the parameter files, generated from the declarations."""
+"""The parameter reference, the parameter files and the transport profiles, which are generated."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from visual_trackers.core.parameters import Settings, Value
 from visual_trackers.detectors import DETECTOR_NAMES, detector_type
+from visual_trackers.ros.launching.transport import shared_file
 from visual_trackers.ros.lifecycle.nodes import NODES, node_types
 from visual_trackers.trackers import TRACKER_NAMES, config_type
 
@@ -16,6 +17,13 @@ A tracker's parameter is a keyword of `create_tracker`, `--set name=value` on th
 `TRACKER.name` on the node, as in `kcf.learning_rate`. A *live* parameter can change while its node is configured or
 active; the others need a clean-up first. A detector's parameter is `--set name=value` of `train-detector`.
 """
+_HEARTBEAT_TAGS = {2: 'heartbeatResponseDelay', 3: 'heartbeat_response_delay'}
+_PROMPT_READER = """  <!-- Added to fastdds_images.xml by scripts/generate, for Fast DDS {version}.
+       An untuned camera loses fragments of each large image, so ask for them again at once, and not after 5 ms. -->
+  <data_reader profile_name="prompt" is_default_profile="true">
+    <times><{tag}><sec>0</sec><nanosec>0</nanosec></{tag}></times>
+  </data_reader>
+</profiles>"""
 
 
 def generated_files() -> dict[Path, str]:
@@ -31,6 +39,10 @@ def generated_files() -> dict[Path, str]:
         files[Path('config', f'{name}.yaml')] = '\n'.join(_parameter_file(name)) + '\n'
         if config_type(name).PAPER:
             files[Path('config', f'{name}_paper.yaml')] = '\n'.join(_paper_file(name)) + '\n'
+    profile = shared_file('config/fastdds_images.xml').read_text()
+    for version, tag in _HEARTBEAT_TAGS.items():
+        reader = _PROMPT_READER.format(version=version, tag=tag)
+        files[Path('config', f'fastdds{version}_images.xml')] = profile.replace('</profiles>', reader)
     return {Path('docs/parameters.md'): '\n'.join([_INTRODUCTION, *tables]), **files}
 
 

@@ -27,6 +27,6 @@ def image_transport_environment() -> dict[str, str]:
         return {}
     if not Path('/dev/shm').is_dir() or shutil.disk_usage('/dev/shm').free < _SHARED_MEMORY_NEEDED:
         return {}
-    # Fast DDS 3 renamed the variable, and reports errors if both are set.
+    # Fast DDS 3 renamed the variable and a tag, and reports errors at the old names.
     renamed = os.environ.get('ROS_DISTRO') not in ('humble', 'iron', 'jazzy')
-    return {PROFILE_VARIABLES[renamed]: str(shared_file('config/fastdds_images.xml'))}
+    return {PROFILE_VARIABLES[renamed]: str(shared_file(f'config/fastdds{2 + renamed}_images.xml'))}
