@@ -192,11 +192,15 @@ class CheckedTracker(Generic[ConfigT]):
             self._track.config = self.config
 
 
-_thread_pools = cache(ThreadpoolController)
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api='blas')
 
 
 def _threads_for(method: type[Track[Any]]) -> Any:
-    return _thread_pools().limit(limits=1, user_api='blas') if method.uses_blas else nullcontext()
+    # Asking is several times quicker than setting, and the nodes and the commands are on one thread already.
+    threaded = method.uses_blas and any(one.get_num_threads() != 1 for one in _blas().lib_controllers)
+    return _blas().limit(limits=1) if threaded else nullcontext()
 
 
 def _reduction(box: Box) -> int:
