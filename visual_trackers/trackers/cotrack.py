@@ -12,9 +12,7 @@ from visual_trackers.core.parameters import parameter
 from visual_trackers.features.colour import cell_means, colour_histograms
 from visual_trackers.features.hog import CELL, COMPACT_CHANNELS, hog
 from visual_trackers.learning.svm import OnlineSvm
-from visual_trackers.trackers.parts.additions import NO_ADDITIONS
 from visual_trackers.trackers.parts.candidates import CandidateGrid
-from visual_trackers.trackers.parts.local import NEVER_LOST
 from visual_trackers.trackers.parts.sliding import SlidingConfig, SlidingTrack
 
 _FIRST_NEGATIVES = 8
@@ -29,7 +27,7 @@ _FIXED_WEIGHTS = {'colour': 0.3, 'hog': 0.7}
 class CotrackConfig(SlidingConfig):
     """The views and how they teach."""
 
-    PAPER = NEVER_LOST | NO_ADDITIONS | {'teaching': 'co', 'weighting': 'errors'}
+    PAPER = SlidingConfig.PAPER | {'teaching': 'co', 'weighting': 'errors'}
 
     views: str = parameter('both', 'Which views vote.', choices=('both', 'colour', 'hog'))
     teaching: str = parameter(
