@@ -19,6 +19,7 @@ from simulated import needs_renderer
 from visual_trackers import State, msg
 from visual_trackers.cli.main import main
 from visual_trackers.core.detection import Detection
+from visual_trackers.ros.launching.transport import image_transport_environment
 from visual_trackers.ros.lifecycle.managed import LATCHED
 
 pytest.importorskip('launch_ros')
@@ -183,4 +184,5 @@ def test_one_include_tunes_the_nodes_that_follow_it(rig, tmp_path):
     with launched(rig, own) as launch:
         launch.wait(60)
     seen = (tmp_path / 'seen').read_text()
-    assert ('MALLOC_MMAP_THRESHOLD_=' in seen, '_images.xml' in seen) == (True, True)
+    ((variable, profile),) = image_transport_environment().items()
+    assert ('MALLOC_MMAP_THRESHOLD_=' in seen, f'{variable}={profile}\n' in seen) == (True, True)

@@ -17,10 +17,13 @@ with Client('probe'):
 """
 
 
+def start_a_node(folder, prefix=()):
+    command = [*prefix, sys.executable, '-c', START_A_NODE]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60)
+
+
 def test_fast_dds_takes_the_profile_without_errors(tmp_path):
-    node = subprocess.run(
-        [sys.executable, '-c', START_A_NODE], cwd=tmp_path, capture_output=True, text=True, timeout=60
-    )
+    node = start_a_node(tmp_path)
     assert (node.returncode, 'error' in (node.stdout + node.stderr).lower()) == (0, False)
 
 
@@ -51,7 +54,5 @@ def test_a_containers_small_shared_memory_gives_no_errors(tmp_path):
     ]
     if subprocess.run([*small, 'true'], capture_output=True).returncode:
         pytest.skip('mount and network namespaces cannot be made here')
-    node = subprocess.run(
-        [*small, sys.executable, '-c', START_A_NODE], cwd=tmp_path, capture_output=True, text=True, timeout=60
-    )
+    node = start_a_node(tmp_path, small)
     assert (node.stdout, 'error' in node.stderr.lower()) == ('0\n', False)
