@@ -208,6 +208,8 @@ def _resample_turned(
     rows, columns, pitch = out.shape[1] // len(boxes), out.shape[2], lines.shape[1]
     flat, last_x, last_y = lines.reshape(lines.size), np.float32(pitch // channels - 1), np.float32(len(lines) - 1)
     taps, shares, zero = np.empty((4, columns), np.uint32), np.empty((2, columns), np.float32), np.float32(0)
+    fetched, colour = np.empty((4, columns), np.int32), channels == len(out) == 3
+    green = flat[int(channels == 3) :]  # It stands for grey.
     for index in range(len(boxes)):
         cos, sin = math.cos(angles[index]), math.sin(angles[index])
         wide, tall = boxes[index, 2] / columns, boxes[index, 3] / rows
@@ -227,11 +229,25 @@ def _resample_turned(
                 taps[1, i] = np.int32(min(max(left + gap, zero), last_x)) * channels
                 taps[2, i] = np.int32(min(max(top, zero), last_y)) * pitch
                 taps[3, i] = np.int32(min(max(top + gap, zero), last_y)) * pitch
+            # Fetching alone cannot be vectorised, so it packs each tap's channels into one word.
+            for corner in range(4):
+                words, lefts, tops = fetched[corner], taps[corner % 2], taps[2 + corner // 2]
+                if colour:
+                    for i in range(columns):
+                        at = np.uint64(lefts[i] + tops[i])
+                        words[i] = flat[at] | flat[at + np.uint64(1)] << 8 | flat[at + np.uint64(2)] << 16
+                else:
+                    for i in range(columns):
+                        words[i] = green[np.uint64(lefts[i] + tops[i])]
             for channel in range(len(out)):
-                # Green stands for grey.
-                plane, target = flat[(channel + (len(out) == 1)) * (channels == 3) :], out[channel, index * rows + row]
+                target, bits = out[channel, index * rows + row], np.int32(8 * channel * colour)
                 for i in range(columns):
-                    a, b = np.float32(plane[taps[2, i] + taps[0, i]]), np.float32(plane[taps[2, i] + taps[1, i]])
-                    c, d = np.float32(plane[taps[3, i] + taps[0, i]]), np.float32(plane[taps[3, i] + taps[1, i]])
+                    a, b = _byte(fetched[0, i], bits), _byte(fetched[1, i], bits)
+                    c, d = _byte(fetched[2, i], bits), _byte(fetched[3, i], bits)
                     upper, lower = a + shares[0, i] * (b - a), c + shares[0, i] * (d - c)
                     target[i] = upper + shares[1, i] * (lower - upper)
+
+
+@kernel
+def _byte(word: np.int32, bits: np.int32) -> np.float32:
+    return np.float32(np.int32(word >> bits & 255))

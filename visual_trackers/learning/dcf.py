@@ -69,14 +69,22 @@ class RegularisedDcf:
 
 
 @kernel
+def _add_products(total: Array, values: Array, weights: Array) -> None:
+    """Add `values` times the conjugate of `weights`. Written as pairs of floats, the loop vectorises."""
+    size = total.size
+    sums, x = total.reshape(size).view(np.float32), values.reshape(size).view(np.float32)
+    w = weights.reshape(size).view(np.float32)
+    for i in range(size):
+        sums[2 * i] += x[2 * i] * w[2 * i] + x[2 * i + 1] * w[2 * i + 1]
+        sums[2 * i + 1] += x[2 * i + 1] * w[2 * i] - x[2 * i] * w[2 * i + 1]
+
+
+@kernel
 def _respond(spectrum: Array, sample: Array, columns: int) -> Array:
     channels, rows, half = sample.shape
     summed, response = np.zeros((rows, half), np.complex64), np.empty((rows, columns), np.float32)
-    total = summed.reshape(rows * half)
     for channel in range(channels):
-        weights, values = spectrum[channel].reshape(rows * half), sample[channel].reshape(rows * half)
-        for i in range(len(total)):
-            total[i] += values[i] * weights[i].conjugate()
+        _add_products(summed, sample[channel], spectrum[channel])
     rocket_fft.c2r(summed, response, np.arange(2), False, np.float32(1 / response.size), 1)
     return response
 
@@ -114,18 +122,16 @@ def _step(spectrum: Array, sample: Array, errors: Array, temporal_weight: float,
     size = rows * half
     transformed = np.empty((rows, half), np.complex64)
     rocket_fft.r2c(errors, transformed, np.arange(2), True, np.float32(overshoot), 1)
-    steps, squares = transformed.reshape(size), np.zeros(2 * size, np.float32)
+    steps, squares = transformed.reshape(size).view(np.float32), np.zeros(2 * size, np.float32)
     for channel in range(channels):
         parts = sample[channel].reshape(size).view(np.float32)
         for i in range(2 * size):
             squares[i] += parts[i] * parts[i]
     for i in range(size):
         gain = np.float32(1) / (squares[2 * i] + squares[2 * i + 1] + np.float32(temporal_weight * errors.size))
-        steps[i] = complex(steps[i].real * gain, -steps[i].imag * gain)
+        steps[2 * i], steps[2 * i + 1] = steps[2 * i] * gain, steps[2 * i + 1] * gain
     for channel in range(channels):
-        weights, values = spectrum[channel].reshape(size), sample[channel].reshape(size)
-        for i in range(size):
-            weights[i] += values[i] * steps[i]
+        _add_products(spectrum[channel], sample[channel], transformed)
 
 
 @kernel
