@@ -13,6 +13,7 @@ CHANNELS = 32
 COMPACT_CHANNELS = 10
 
 _BIN_EDGES = tuple(np.float32(np.tan(np.radians(degrees))) for degrees in (10, 30, 50, 70))
+_RUN = 1024  # Pixels whose gradients stay in the fastest cache.
 _CLIP = np.float32(0.2)
 _ENERGY_FLOOR = np.float32(4.0)
 
@@ -28,26 +29,29 @@ def hog(patch: Array, out: Array, stacked: int = 1) -> Array:
 
 
 @kernel
-def _gradients(patch: Array, height: int) -> tuple[Array, Array]:
-    """Return flat centred differences, of the channel where they are largest."""
+def _gradients(patch: Array, height: int, stride: int) -> tuple[Array, Array]:
+    """Return `_polar` of the flat centred differences, in the channel where they are largest."""
     channels, rows, width = patch.shape
     size = rows * width
-    dx, dy = np.zeros(size, np.float32), np.zeros(size, np.float32)
-    across, down = dx[width:], dy[width:]
-    for channel in range(channels):
-        plane = patch[channel].reshape(size)
-        left, right, below = plane[width - 1 :], plane[width + 1 :], plane[2 * width :]
-        for i in range(size - 2 * width):
-            gx, gy, old_x, old_y = right[i] - left[i], below[i] - plane[i], across[i], down[i]
-            stronger = gx * gx + gy * gy > old_x * old_x + old_y * old_y
-            across[i] = gx if stronger else old_x
-            down[i] = gy if stronger else old_y
+    magnitudes, offsets = np.empty(size, np.float32), np.empty(size, np.uint32)
+    dx, dy = np.empty(_RUN, np.float32), np.empty(_RUN, np.float32)
+    for start in range(width, size - width, _RUN):
+        count = min(_RUN, size - width - start)
+        for channel in range(channels):
+            plane = patch[channel].reshape(size)
+            left, right, above, below = plane[start - 1 :], plane[start + 1 :], plane[start - width :], plane[start + width :]
+            for i in range(count):
+                gx, gy, old_x, old_y = right[i] - left[i], below[i] - above[i], dx[i], dy[i]
+                stronger = (channel == 0) | (gx * gx + gy * gy > old_x * old_x + old_y * old_y)
+                dx[i] = gx if stronger else old_x
+                dy[i] = gy if stronger else old_y
+        _polar(dx[:count], dy, magnitudes[start:], offsets[start:], stride)
     # The flat loop wrapped round the edges of each patch.
     for row in range(rows):
         on_edge = row % height == 0 or row % height == height - 1
         for i in range(row * width, (row + 1) * width, 1 if on_edge else width - 1):
-            dx[i] = dy[i] = 0
-    return dx, dy
+            magnitudes[i] = offsets[i] = 0
+    return magnitudes, offsets
 
 
 @kernel
@@ -75,9 +79,7 @@ def _histograms(patch: Array, stacked: int) -> Array:
     height, width = patch.shape[1] // stacked, patch.shape[2]
     rows, columns = height // CELL, width // CELL
     stride = width + CELL
-    dx, dy = _gradients(patch, height)
-    magnitudes, offsets = np.empty(len(dx), np.float32), np.empty(len(dx), np.uint32)
-    _polar(dx, dy, magnitudes, offsets, stride)
+    magnitudes, offsets = _gradients(patch, height, stride)
     # Votes go to pixel columns first, so that neighbouring pixels never wait for the same address.
     lines = np.zeros((3, SIGNED_BINS * stride + CELL), np.float32)
     pooled = np.empty(SIGNED_BINS * (columns + 1), np.float32)
