@@ -8,13 +8,13 @@
       # A file from `visual-trackers fit`. Empty: the shipped weights. (text)
       weights: ''
       # Side of the search window, in target sizes. (2.5 to 6)
-      window: 3.9
+      window: 3.6
       # Working resolution: cells along a side of a square window. (20 to 100)
-      cells: 32
+      cells: 28
       # Earlier windows that the filter keeps learning from. (0 to 200)
       rehearsals: 30
       # Weight of colour's response where it separates well. (0 to 5)
-      colour_weight: 0.66
+      colour_weight: 1.0
       # Extra weight of background that fools the other response. (0 to 5)
       co_teaching: 3.0
       # Share of an estimated change of shape that is applied. (0 to 1.5)
@@ -35,5 +35,5 @@
       lost_threshold: -0.8
       # Evidence that a lost target needs, on each frame of its probation. (-20 to 20)
       found_threshold: 0.0
-      # Windows searched in each frame while the target is in doubt. (0 to 500)
+      # Windows searched in each frame of a loss. A brief doubt gets two in five. (0 to 500)
       search_windows: 5

@@ -9,7 +9,7 @@ from visual_trackers.core.frame import as_frame
 from visual_trackers.features.preview import thumbnail_of
 from visual_trackers.trackers.fusion.scene import Clock
 from visual_trackers.trackers.parts.camera_motion import CameraMotion, camera_motion
-from visual_trackers.trackers.parts.exposure import light_change
+from visual_trackers.trackers.parts.exposure import Exposure, light_change
 
 WORLD = picture(size=(960, 540))
 VIEW = WORLD[100:460, 160:800]
@@ -48,3 +48,11 @@ def test_dropped_frames_count_as_steps():
     for frame in (0, 1, 2, 5, 6, 6, 8):
         steps.append((clock := clock.next(frame / 30)).steps)
     assert steps == [1, 1, 1, 3, 1, 1, 2]
+
+
+@pytest.mark.parametrize(('step', 'lost', 'gain'), [(0.03, False, -0.3), (0.03, True, 0), (-0.06, True, 0.57)])
+def test_without_a_target_only_a_large_change_of_light_is_undone(step, lost, gain):
+    exposure = Exposure()
+    for _ in range(10):
+        exposure = exposure.next((step, step, step), 3.0, lost)
+    assert exposure.logs == pytest.approx((gain,) * 3, abs=0.02)

@@ -2,6 +2,7 @@
 
 import copy
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -95,3 +96,21 @@ def test_bad_weights_are_refused_at_once(tmp_path, change, cause):
     (tmp_path / 'bad.json').write_text(change(SHIPPED.read_text()))
     with pytest.raises(FileError, match=cause):
         create_tracker(weights=str(tmp_path / 'bad.json'))
+
+
+def test_a_sure_target_is_glanced_at_but_never_for_long():
+    images, boxes = drift(40)
+    estimates = follow('fusion', images, START)
+    repeats = [
+        one.learning.details['recent'] == before.learning.details['recent'] for before, one in pairwise(estimates)
+    ]
+    assert sum(repeats) > 12
+    assert not any(map(all, zip(repeats, repeats[1:], repeats[2:])))
+    assert [one.learning.updates for one in estimates] == list(range(2, 41))
+    assert max(centre_error(one.box, box) for one, box in zip(estimates, boxes[1:])) < 2
+
+
+@pytest.mark.parametrize('frames', [20, 21, 22])
+def test_a_glance_does_not_claim_a_target_that_has_just_gone(frames):
+    estimates = follow('fusion', [*drift(frames)[0], picture(None)], START)
+    assert [one.state for one in estimates[-2:]] == [State.TRACKING, State.LOST]

@@ -6,8 +6,8 @@ import copy
 import math
 import numbers
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
@@ -197,10 +197,21 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api='blas')
 
 
-def _threads_for(method: type[Track[Any]]) -> Any:
-    # Asking is several times quicker than setting, and the nodes and the commands are on one thread already.
-    threaded = method.uses_blas and any(one.get_num_threads() != 1 for one in _blas().lib_controllers)
-    return _blas().limit(limits=1) if threaded else nullcontext()
+def _threads_for(method: type[Track[Any]]) -> AbstractContextManager[None]:
+    return _one_thread() if method.uses_blas else nullcontext()
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    # threadpoolctl's own `limit` surveys the libraries each time, which takes 3% of a frame.
+    threaded = [(one, count) for one in _blas().lib_controllers if (count := one.get_num_threads()) != 1]
+    for library, _ in threaded:
+        library.set_num_threads(1)
+    try:
+        yield
+    finally:
+        for library, count in threaded:
+            library.set_num_threads(count)
 
 
 def _reduction(box: Box) -> int:

@@ -39,7 +39,12 @@ def _gradients(patch: Array, height: int, stride: int) -> tuple[Array, Array]:
         count = min(_RUN, size - width - start)
         for channel in range(channels):
             plane = patch[channel].reshape(size)
-            left, right, above, below = plane[start - 1 :], plane[start + 1 :], plane[start - width :], plane[start + width :]
+            left, right, above, below = (
+                plane[start - 1 :],
+                plane[start + 1 :],
+                plane[start - width :],
+                plane[start + width :],
+            )
             for i in range(count):
                 gx, gy, old_x, old_y = right[i] - left[i], below[i] - above[i], dx[i], dy[i]
                 stronger = (channel == 0) | (gx * gx + gy * gy > old_x * old_x + old_y * old_y)

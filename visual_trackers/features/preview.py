@@ -35,8 +35,8 @@ def thumbnail_of(frame: Frame) -> Thumbnail:
     """Sample a frame."""
     pixels = np.atleast_3d(frame.to_array()) if frame.preview is None else frame.preview
     # One layout for every caller, or each would compile a kernel of its own.
-    strides = (*pixels.strides[:2], -pixels.strides[2] * (pixels.shape[2] > 1))
-    pixels = np.lib.stride_tricks.as_strided(pixels[:, :, -1:], (*pixels.shape[:2], 3), strides, writeable=False)
+    pixels = pixels[:, :, ::-1] if pixels.shape[2] == 3 else np.broadcast_to(pixels, (*pixels.shape[:2], 3))
+    pixels.setflags(write=False)
     roots, blocks, mean = _sample(pixels)
     phases, smooth = _phases(roots, _TAPER), _smooth(roots)
     return Thumbnail((frame.width, frame.height), phases, smooth, blocks, math.log(mean + 4), _noise(pixels))

@@ -86,7 +86,7 @@ def run_episode(kind: str, shots: Iterable[Shot], weights: Weights, config: Fusi
         observation = Observation(as_frame(shot.image))
         prediction, found = track.survey(observation)
         box, confidence, _, learning = track.commit(observation, prediction, found)
-        if mistaken <= _LONGEST_MISTAKE:
+        if mistaken <= _LONGEST_MISTAKE and not found[0].carried:
             judged = ((one, _verdict(one.peak.box, shot)) for one in found)
             candidates += [
                 (*one.cues, _is_costly(one.peak.box, shot), verdict)

@@ -29,7 +29,7 @@ from visual_trackers.trackers.fusion.weights import HISTORY, Weights
 _FOLDS = 4
 _UNITS, _CONFIDENCE_UNITS = 16, 4
 _STEPS = 3000
-_PENALTY, _CONFIDENCE_PENALTY, _ANCHORED_PENALTY = 4e-4, 1e-2, 1e-2
+_PENALTY, _CONFIDENCE_PENALTY, _ANCHORED_PENALTY = 1e-3, 1e-2, 1e-2
 _STRANGER_COST = 4
 _LABEL_NOISE = 0.003  # Some benchmarks keep their box on a hidden target, and drop it from one that is half in view.
 _LEAST_EXAMPLES = 20

@@ -80,7 +80,7 @@ def look_away(clip: Clip, random: Random) -> Iterator[Shot]:
     margin = random.uniform(0.1, 0.25) * width + box.width / 2
     reach = width - box.centre[0] + margin if box.centre[0] > width / 2 else -box.centre[0] - margin
     zoom = min(np.exp(random.uniform(-0.8, 1.1)), 0.7 * min(np.divide(clip.size, box[2:])))
-    zoom, degrees = zoom if random.random() < 0.3 else 1, random.normal(0, 50) * (random.random() < 0.3)
+    zoom, degrees = zoom if random.random() < 0.4 else 1, random.normal(0, 50) * (random.random() < 0.4)
     reach += np.sign(reach) * (zoom > 1 or bool(degrees)) * max(zoom, 1) * max(box[2:]) / 2
     times = np.cumsum([leave, turning, away, turning])
     for index, shot in enumerate(clip.shots):

@@ -61,7 +61,7 @@ def examples_of(shots: Iterable[Shot], weights: Weights, config: FusionConfig, r
         track.commit(observation, prediction, candidates)
         if label and (peak := candidates[0].peak).box.iou(label) < _ASTRAY_IOU:
             track = None
-        elif label and abs(peak.pose.angle) < 0.15:
+        elif label and not candidates[0].carried and abs(peak.pose.angle) < 0.15:
             places = np.array([place_in(peak.window, box) for box in (label, peak.box)])
             corners = np.hstack([places[:, :2] - places[:, 2:] / 2, places[:, :2] + places[:, 2:] / 2])
             examples.append(Example((peak.planes * _LEVELS).round().astype(np.uint8), *corners))

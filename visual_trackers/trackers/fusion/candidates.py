@@ -21,6 +21,7 @@ from visual_trackers.trackers.fusion.short_term import Peak, ShortTerm
 from visual_trackers.trackers.fusion.weights import Weights
 
 _CLEARANCE_ZOOM = 1.6
+_CONTENDER = 0.55  # A peak below this share of the first one's height cannot win, so its outline is not read.
 _LONGEST_LOSS = 100  # Frames. A longer loss says no more.
 
 
@@ -43,7 +44,7 @@ class Prediction(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    """A peak with its appearance and cues, and the log odds that it is the target."""
+    """A peak with its appearance and cues, and the log odds that it is the target. A glance has them `carried` over."""
 
     evidence: float
     peak: Peak
@@ -51,6 +52,7 @@ class Candidate(NamedTuple):
     cues: tuple[float, ...]
     outline: Outline
     reading: Reading
+    carried: bool = False
 
 
 class Describer:
@@ -115,8 +117,9 @@ class Describer:
         """Read the outlines of one window's peaks. A sweep's are not worth the time, since they get a second look."""
         if peaks[0].swept:
             return [UNREAD] * len(peaks)
-        places = [place_in(peak.window, peak.pose.box) for peak in peaks]
-        return outlines_of(self._weights.outline, peaks[0].planes, places)
+        read = 1 + max(at for at, peak in enumerate(peaks) if peak.height >= _CONTENDER * peaks[0].height)
+        places = [place_in(peak.window, peak.pose.box) for peak in peaks[:read]]
+        return outlines_of(self._weights.outline, peaks[0].planes, places) + [UNREAD] * (len(peaks) - read)
 
     def _inside(self, frame: Frame, box: Box) -> tuple[float, float]:
         """Return the shares of a box, and of a margin round it, that are on the image."""

@@ -12,10 +12,10 @@ class FusionConfig(TrackerConfig):
     """The window, the weight of each part, and thresholds on the evidence, which is in log odds."""
 
     weights: str = parameter('', 'A file from `visual-trackers fit`. Empty: the shipped weights.')
-    window: float = parameter(3.9, 'Side of the search window, in target sizes.', (2.5, 6))
-    cells: int = parameter(32, 'Working resolution: cells along a side of a square window.', (20, 100))
+    window: float = parameter(3.6, 'Side of the search window, in target sizes.', (2.5, 6))
+    cells: int = parameter(28, 'Working resolution: cells along a side of a square window.', (20, 100))
     rehearsals: int = parameter(30, 'Earlier windows that the filter keeps learning from.', (0, 200))
-    colour_weight: float = parameter(0.66, "Weight of colour's response where it separates well.", (0, 5))
+    colour_weight: float = parameter(1.0, "Weight of colour's response where it separates well.", (0, 5))
     co_teaching: float = parameter(3.0, 'Extra weight of background that fools the other response.', (0, 5))
     aspect_gain: float = parameter(1.0, 'Share of an estimated change of shape that is applied.', (0, 1.5))
     angle_gain: float = parameter(0.5, "Share of an estimated turn that is applied, beside the camera's roll.", (0, 1))
@@ -31,7 +31,7 @@ class FusionConfig(TrackerConfig):
         0.0, 'Evidence that a lost target needs, on each frame of its probation.', (-20, 20), live=True
     )
     search_windows: int = parameter(
-        5, 'Windows searched in each frame while the target is in doubt.', (0, 500), live=True
+        5, 'Windows searched in each frame of a loss. A brief doubt gets two in five.', (0, 500), live=True
     )
 
     def __post_init__(self) -> None:

@@ -17,6 +17,7 @@ _COASTING = 0.975
 _ERROR_FLOOR = 0.06  # Target sizes: the noise of a box's centre.
 _SHAKE_FLOOR = 0.02  # Target sizes: a smaller shake tells nothing about the coupling.
 _JOLT_SHARE = 0.03
+_ZOOM_FLOOR, _ZOOM_RATE = 0.01, 0.1
 Vector = tuple[float, float]
 
 
@@ -105,6 +106,28 @@ class Motion(NamedTuple):
     def restarted(self, box: Box) -> Motion:
         """Begin again at a box that is not on the old path."""
         return self._replace(expected=box, course=box)
+
+
+class Looming(NamedTuple):
+    """The sums from which to tell how much of the background's zoom the target shares.
+
+    One that the camera nears shares all of it, and one that the camera drives along behind shares none.
+    """
+
+    products: float = 0.0
+    squares: float = 0.0
+
+    def growth(self, zoom: float) -> float:
+        """Return the factor by which the target should grow, given the background's."""
+        return float(zoom ** min(max(self.products / (self.squares + _ZOOM_FLOOR**2), 0.0), 1.0))
+
+    def corrected(self, zoom: float, growth: float) -> Looming:
+        """Take the factors by which the background and a held target have grown in a frame."""
+        seen, own = math.log(zoom), math.log(growth)
+        return Looming(
+            self.products + _ZOOM_RATE * (seen * own - self.products),
+            self.squares + _ZOOM_RATE * (seen * seen - self.squares),
+        )
 
 
 def _error(box: Box, other: Box) -> float:

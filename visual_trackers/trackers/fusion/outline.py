@@ -23,16 +23,16 @@ Place = tuple[float, float, float, float]
 class Outline(NamedTuple):
     """The shares of a box by which its left, top, right and bottom should move out, and each one's likely error."""
 
-    moves: Array
-    errors: Array
+    moves: list[float]
+    errors: list[float]
 
     @property
     def cues(self) -> tuple[float, float]:
         """How clear the edges are, and how far the box is from them."""
-        return -math.log(sum(self.errors.tolist())), sum(map(abs, self.moves.tolist()))
+        return -math.log(sum(self.errors)), sum(map(abs, self.moves))
 
 
-UNREAD = Outline(np.zeros(4), np.full(4, UNIT))
+UNREAD = Outline([0.0] * 4, [UNIT] * 4)
 
 
 def new_outline() -> ConvNet:
@@ -56,5 +56,7 @@ def outlines_of(network: ConvNet, planes: Array, places: Sequence[Place]) -> lis
     maps = np.empty((len(places), SIDE, SIDE, CHANNELS), np.float32)
     for place, out in zip(places, maps):
         figure_maps(planes, *place, out)
-    outputs = network(maps).astype(float)
-    return list(map(Outline, UNIT * outputs[:, :4], UNIT * np.exp(outputs[:, 4:].clip(-5, 5))))
+    return [
+        Outline([UNIT * move for move in row[:4]], [UNIT * math.exp(min(max(log, -5), 5)) for log in row[4:]])
+        for row in network(maps).tolist()
+    ]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from visual_trackers.core.archive import Archive
 from visual_trackers.core.frame import Array, Frame
 from visual_trackers.trackers.fusion.config import FusionConfig
@@ -12,6 +14,7 @@ from visual_trackers.trackers.fusion.pose import Pose
 from visual_trackers.trackers.parts.size_filter import AngleFilter, SizeFilter
 
 _SCALE_STEP, _SCALE_GAIN, _SCALE_RATE = 1.2, 0.8, 0.044
+_MOST_SCALE_GAIN = 1.2  # The filter falls short of a small change.
 _ANGLE_STEP, _ANGLE_RATE = 0.2, 0.03
 # Shares of the way back to the first aspect, and to upright, that are gone in a frame.
 _ASPECT_RETURN, _ANGLE_RETURN = 0.008, 0.02
@@ -29,18 +32,23 @@ class Refinement:
         self._config, box = config, pose.box
         self._scale, self._turn = SizeFilter(frame, box, _SCALE_STEP), AngleFilter(frame, box, _ANGLE_STEP)
         self._first_aspect = box.width / box.height
-        self._first_moves = first.moves.clip(-0.5, 0.5)
+        self._first_moves = np.clip(first.moves, -0.5, 0.5)
 
-    def refine(self, frame: Frame, pose: Pose, outline: Outline, upright: float, learning: bool) -> Pose:
-        """Return a better pose, given the outline that was read at this one."""
-        config, (box, angle) = self._config, pose
+    def refine(self, frame: Frame, pose: Pose, outline: Outline, upright: float, learning: bool, frames: int) -> Pose:
+        """Return a better pose, given the outline that was read at this one and the `frames` since the last."""
+        config, (box, angle), pace = self._config, pose, math.sqrt(frames)
         frame = frame.turned(angle)
-        scaled = self._scale.resize(frame, box, _SCALE_RATE * learning, _SCALE_GAIN)
+        scaled = self._scale.resize(frame, box, _SCALE_RATE * learning, min(_SCALE_GAIN * pace, _MOST_SCALE_GAIN))
         if config.angle_gain:
             angle += config.angle_gain * _ANGLE_STEP * self._turn.offset(frame, scaled, _ANGLE_RATE * learning)
-        gaps = outline.moves - _FIRST_SHARE * self._first_moves - (scaled.width / box.width - 1) / 2
-        moves = config.outline_gain * gaps / (1 + (outline.errors / _CLEAR_ERROR) ** 2)
-        left, top, right, bottom = moves.clip(-_MOST_MOVE, _MOST_MOVE).tolist()
+        gain, grown = min(config.outline_gain * pace, 1), (scaled.width / box.width - 1) / 2
+        left, top, right, bottom = (
+            min(
+                max(gain * (move - _FIRST_SHARE * first - grown) / (1 + (error / _CLEAR_ERROR) ** 2), -_MOST_MOVE),
+                _MOST_MOVE,
+            )
+            for move, error, first in zip(*outline, self._first_moves.tolist())
+        )
         wider, taller = 1 + left + right, 1 + top + bottom
         zoom, stretch = math.sqrt(wider * taller), (wider / taller) ** (config.aspect_gain / 2)
         stretch *= (self._first_aspect * box.height / box.width) ** _ASPECT_RETURN

@@ -134,7 +134,7 @@ class Scene(NamedTuple):
             sighted,
             camera,
             self.clock.next(observation.stamp),
-            self.exposure.next(change, thumbnail.light),
+            self.exposure.next(change, thumbnail.light, lost),
             self.upright + camera.roll * (not lost),
             (x + camera.dx, y + camera.dy),
             familiar,

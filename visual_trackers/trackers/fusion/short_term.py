@@ -21,7 +21,7 @@ from visual_trackers.trackers.parts.geometry import BoxBounds
 
 # In target sizes.
 _PRIOR_WIDTH = 0.63
-_RECENTRE_BEYOND = 0.23  # The window's taper biases a peak that is further out.
+_RECENTRE_BEYOND = 0.33  # The window's taper biases a peak that is further out.
 _PEAK_DISTANCE = 0.55
 # A third peak is seldom anything, unless it has this share of the first one's height.
 _MOST_PEAKS, _THIRD_PEAK_SHARE = 3, 0.45
@@ -37,6 +37,9 @@ class Maps(NamedTuple):
     colour: Response
     moving: Array | None = None
     motion: Array | None = None
+
+
+Look = tuple[Maps, list[tuple[float, float, float]]]  # With the shift and the height of each peak.
 
 
 class Peak(NamedTuple):
@@ -92,13 +95,22 @@ class ShortTerm:
         self._since_checkpoint = 0.0
         self.first = Peak(Pose(box), 0.0, 0.0, 1.0, 0.0, 1.0, self._maps(window))
 
-    def peaks_near(self, frame: Frame, pose: Pose, before: Backdrop | None) -> list[Peak]:
-        """Return the peaks round a pose, the likeliest first. After a long move, look again with the window centred."""
+    def look(self, frame: Frame, pose: Pose) -> Look:
+        """Respond to the window round a pose. After a long move, look again with the window centred."""
         maps = self._maps(Window(frame, pose, self.layout))
         shifts = self._shifts(maps)
         if math.hypot(*shifts[0][:2]) > _RECENTRE_BEYOND * self.layout.side:
             maps = self._maps(Window(frame, self._pose_at(maps.window, *shifts[0][:2]), self.layout))
             shifts = self._shifts(maps)
+        return maps, shifts
+
+    def highest(self, look: Look) -> Peak:
+        """Return the likeliest peak, with no regard to motion or the trusted filter."""
+        return self._peak(*look, 0, look[0].shape.scores)
+
+    def peaks(self, look: Look, before: Backdrop | None) -> list[Peak]:
+        """Return the peaks, the likeliest first."""
+        maps, shifts = look
         if before:
             maps = Maps(*maps[:3], *self.motion.measure(maps.window, before))
         # The trusted filter still knows the target if the present one has begun to learn an occluder.
@@ -112,7 +124,7 @@ class ShortTerm:
         if turning:
             turn, shape = self.filter.respond_turned(maps.shape, maps.colour.scores * np.float32(self.colours.weight))
             maps = maps._replace(shape=shape)
-        peak = self._peak(maps, self._shifts(maps), 0, maps.shape.scores)
+        peak = self.highest((maps, self._shifts(maps)))
         return peak._replace(pose=Pose(peak.pose.box, peak.pose.angle + turn).sampled)
 
     def cues(self, peak: Peak) -> tuple[float, ...]:

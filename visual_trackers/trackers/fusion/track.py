@@ -20,15 +20,16 @@ from visual_trackers.trackers.fusion.candidates import Candidate, Describer, Pre
 from visual_trackers.trackers.fusion.config import FusionConfig
 from visual_trackers.trackers.fusion.cues import CUES, PLACES
 from visual_trackers.trackers.fusion.distractors import Distractors, Sighting
+from visual_trackers.trackers.fusion.glance import Glances
 from visual_trackers.trackers.fusion.independent_motion import Backdrop
 from visual_trackers.trackers.fusion.memory import Memory
-from visual_trackers.trackers.fusion.motion import Motion
+from visual_trackers.trackers.fusion.motion import Looming, Motion
 from visual_trackers.trackers.fusion.pose import Pose
 from visual_trackers.trackers.fusion.ranging import Ranging
 from visual_trackers.trackers.fusion.refinement import Refinement
 from visual_trackers.trackers.fusion.rest import Rest
 from visual_trackers.trackers.fusion.scene import Scene
-from visual_trackers.trackers.fusion.search import Search, scout
+from visual_trackers.trackers.fusion.search import Place, Search, scout
 from visual_trackers.trackers.fusion.short_term import ShortTerm
 from visual_trackers.trackers.fusion.sizing import DetectorSizing
 from visual_trackers.trackers.fusion.weights import Weights, load_weights
@@ -36,7 +37,7 @@ from visual_trackers.trackers.parts.presence import Presence
 
 # Evidence, in log odds.
 _SEARCH_BELOW = 1.0
-_SURE_ABOVE = 3.0
+_SURE_ABOVE = 2.6
 _FOLLOW_ABOVE = -3.0  # While lost, the focus stays on a candidate this good.
 _STRANGE_SCENE = 4.0  # Footage has too few cuts and kidnappings to fit this by.
 _MOST_CARRIED = 4.0
@@ -54,9 +55,11 @@ _SCOUTING_GAP = 10
 # Similarities.
 # Depth gives a returning target its true size, and so more evidence, which affords more suspicion.
 _LOOKALIKE, _LOOKALIKE_WITH_DEPTH = 0.93, 0.8
+_LIKE_SHAPE = 0.45  # In a grey picture much has the target's colours, so a look-alike needs its shape too.
 _UNCHANGED = 0.3
 _CROSSING_FADE = 0.9
 _RECORD_RATE = 0.03
+_NEAR_SEARCH_SHARE = 0.4  # Of the windows, until a loss is no longer brief.
 
 
 class FusionTrack(Track[FusionConfig]):
@@ -72,13 +75,13 @@ class FusionTrack(Track[FusionConfig]):
         self._refinement = Refinement(config, frame, Pose(box), self._describer.first_outline)
         self._presence = Presence(patience=1)
         self._pose = self._focus = Pose(box)
-        self._motion, self._angle = Motion(box, box), 0.0
+        self._motion, self._angle, self._looming = Motion(box, box), 0.0, Looming()
         self._distractors = Distractors.none()
         self._search: Search | None = None
         self._rest, self._sizing = Rest(frame, self._pose), DetectorSizing()
         self._scene, self._ranging = Scene.first(frame), Ranging.first(frame, self._pose)
         self._belief = self._record = _MOST_CARRIED
-        self._crossing, self._frames_unsure = 0.0, 0
+        self._crossing, self._frames_unsure, self._glances = 0.0, 0, Glances()
         self.confidence_inputs: tuple[float, ...] = ()
 
     def update(self, frame: Frame) -> Estimate:
@@ -101,19 +104,19 @@ class FusionTrack(Track[FusionConfig]):
     def survey(self, observation: Observation) -> tuple[Prediction, list[Candidate]]:
         """Look where the target is expected, and further afield if that is not convincing. The best comes first."""
         prediction, short_term = self._predict(observation), self._short_term
+        look = short_term.look(prediction.frame, prediction.focus)
+        if carried := self._glances.carried(prediction, short_term, look):
+            return prediction, [carried]
         frame, camera, (pixels, (region, angle)) = prediction.frame, prediction.scene.camera, short_term.backdrop
         before = Backdrop(pixels, Pose(region.moved(*camera.shift_of(region)), angle + camera.roll))
         describe = partial(self._describer.describe, prediction)
-        candidates = describe(short_term.peaks_near(frame, prediction.focus, before))
+        candidates = describe(short_term.peaks(look, before))
         if self.config.search_windows and max(map(_evidence, candidates)) < _SEARCH_BELOW:
-            expected = short_term.bounds.confine(prediction.motion.expected)
-            self._search = self._search or Search(frame, short_term.layout, expected, short_term.colours.likelihood)
-            wide = prediction.frames_lost > _BRIEF_LOSS
-            hints = [*observation.detections, *(prediction.ranging.places(observation, expected) if wide else ())]
-            places = self._search.places(frame, hints, expected, self.config.search_windows, wide)
+            places = self._places(observation, prediction)
             swept = describe([short_term.sweep(frame, Pose(box, prediction.angle), turning) for box, turning in places])
             # A sweep's window is neither centred nor turned, so its best find gets a second look.
-            candidates += swept + describe(short_term.peaks_near(frame, max(swept, key=_evidence).peak.pose, None)[:1])
+            look = short_term.look(frame, max(swept, key=_evidence).peak.pose)
+            candidates += swept + describe(short_term.peaks(look, None)[:1])
         return prediction, sorted(candidates, key=_evidence, reverse=True)
 
     def commit(
@@ -127,16 +130,18 @@ class FusionTrack(Track[FusionConfig]):
         self._short_term.backdrop = Backdrop(best.peak.window.colours[1], best.peak.window.region)
         sure = state is State.TRACKING and evidence > _SURE_ABOVE
         claimed = best.sighting.box if state or evidence > _FOLLOW_ABOVE else None
-        rest = self._watch_others(prediction.frame, claimed, candidates, others, sure)
+        rest = [] if best.carried else self._watch_others(prediction.frame, claimed, candidates, others, sure)
         if state is State.LOST:
             self._lose(prediction, best, evidence)
+            self._glances = Glances()
             return self._estimate(None, state, best, evidence, False)
         self._record += _RECORD_RATE * (min(evidence, 2 * _MOST_CARRIED) - self._record)
         if state is State.TRACKING:
             self._search = None
             self._scene = self._scene.with_target() if evidence > _SEARCH_BELOW else self._scene
         learned = self._hold(prediction, best, rest, state is State.TRACKING, sure)
-        if sure and learned and self._memory.updates % _SCOUTING_GAP == 2:
+        self._glances = self._glances.after(best, evidence, self._pose) if sure else Glances()
+        if sure and learned and not best.carried and self._memory.looks % _SCOUTING_GAP == 2:
             self._memory.learn_others(prediction.frame, scout(prediction.frame, self._pose, self._short_term))
         box = self._sizing.resize(self._pose.bounds, observation.detections)
         return self._estimate(box, state, best, evidence, learned)
@@ -166,19 +171,31 @@ class FusionTrack(Track[FusionConfig]):
         # The small errors of a long pan would add up to a roll, and the search covers every angle anyway.
         roll = camera.roll * (frames_lost <= _BRIEF_LOSS)
         box = self._focus.box.moved(motion.expected.x - before.x, motion.expected.y - before.y)
+        growth = 1.0 if frames_lost else self._looming.growth(camera.zoom)
         middle = Box.around(observation.frame.width / 2, observation.frame.height / 2, *before[2:])
         return Prediction(
             scene.exposure.applied(observation.frame),
             motion.restarted(middle) if frames_lost > _BRIEF_LOSS and scene.far else motion,
             self._angle + roll,
             self._distractors.predicted(camera, steps),
-            Pose(self._short_term.bounds.confine(box), self._focus.angle + roll),
+            Pose(self._short_term.bounds.confine(box.scaled(growth, growth)), self._focus.angle + roll),
             scene,
             frames_lost,
             self._crossing,
             self._frames_unsure,
             self._ranging.predicted(scene.clock.elapsed),
         )
+
+    def _places(self, observation: Observation, prediction: Prediction) -> list[Place]:
+        frame, short_term, wide = prediction.frame, self._short_term, prediction.frames_lost > _BRIEF_LOSS
+        expected = short_term.bounds.confine(prediction.motion.expected)
+        self._search = self._search or Search(frame, short_term.layout, expected, short_term.colours.likelihood)
+        hints = [*observation.detections, *(prediction.ranging.places(observation, expected) if wide else ())]
+        # The focus may be following a weak match, which must not keep the search from where the target is expected.
+        if prediction.frames_lost % 3 == 2 and prediction.focus.box.iou(expected) < APART_IOU:
+            hints.append(expected)
+        count = math.ceil(self.config.search_windows * (1 if wide else _NEAR_SEARCH_SHARE))
+        return self._search.places(frame, hints, expected, count, wide)
 
     def _decide(self, prediction: Prediction, best: Candidate, evidence: float) -> tuple[float, State]:
         """Step the state machine, and return the evidence that it went by."""
@@ -192,8 +209,7 @@ class FusionTrack(Track[FusionConfig]):
         self._belief = min(evidence + _CARRIED_SHARE * self._belief * (continues and not was_lost), _MOST_CARRIED)
         if not continues:
             self._presence.matches = 0
-        alike = _LOOKALIKE_WITH_DEPTH if prediction.ranging.range else _LOOKALIKE
-        lookalike = self._memory.identity.lookalike > alike and evidence < _SURE_ABOVE
+        lookalike = evidence < _SURE_ABOVE and self._knows_lookalike(prediction)
         return evidence, self._presence.step(
             weak=self._belief < config.lost_threshold,
             learnable=evidence >= config.learn_threshold and not prediction.ranging.hides(best.reading),
@@ -201,14 +217,19 @@ class FusionTrack(Track[FusionConfig]):
             probation=1 if was_lost <= _BRIEF_LOSS and continues else _LOOKALIKE_PROBATION if lookalike else _PROBATION,
         )
 
+    def _knows_lookalike(self, prediction: Prediction) -> bool:
+        colours = self._memory.identity.lookalike
+        if prediction.ranging.range:
+            return colours > _LOOKALIKE_WITH_DEPTH
+        return colours > _LOOKALIKE and self._memory.resemblance > _LIKE_SHAPE
+
     def _lose(self, prediction: Prediction, best: Candidate, evidence: float) -> None:
         if not prediction.frames_lost:
             self._short_term.roll_back()
             self._memory.identity.roll_back()
             self._rest.moved(prediction.frame, self._pose, None)
         self._ranging = prediction.ranging.lost(prediction.frame, prediction.motion.expected)
-        # A weak match is followed for a frame or two, but must not keep the window from where the target is expected.
-        if evidence > (-1 if prediction.frames_lost % 3 == 2 else _FOLLOW_ABOVE):
+        if evidence > _FOLLOW_ABOVE:
             # The target may be back at another size or angle, which the focus climbs to over a few frames.
             self._focus = self._refined(prediction, best, False)
         else:
@@ -222,10 +243,15 @@ class FusionTrack(Track[FusionConfig]):
         else:
             pose = self._refined(prediction, best, learning)
             self._rest.moved(frame, self._pose, pose)
-            self._memory.templates.follow(best.sighting.descriptor[None], learning)
+            if not best.carried:
+                self._memory.templates.follow(best.sighting.descriptor[None], learning)
         if learning:
             self._short_term.learn(best.peak, pose.box, sure)
+            self._memory.updates += 1
+        if learning and not best.carried:
             self._memory.learn(frame, pose, best.sighting, best.cues, rest, sure)
+        if not prediction.frames_lost:
+            self._looming = self._looming.corrected(prediction.scene.camera.zoom, pose.box.side / self.box.side)
         self._pose = self._focus = self.box, self._angle = box, _ = pose
         self._ranging = prediction.ranging.held(frame, pose, best.reading, learning)
         on_path = not prediction.frames_lost and math.dist(box.centre, motion.expected.centre) < 2 * box.side
@@ -234,8 +260,10 @@ class FusionTrack(Track[FusionConfig]):
         return learning
 
     def _refined(self, prediction: Prediction, best: Candidate, learning: bool) -> Pose:
+        if best.carried:
+            return best.peak.pose
         box, angle = self._refinement.refine(
-            prediction.frame, best.peak.pose, best.outline, prediction.scene.upright, learning
+            prediction.frame, best.peak.pose, best.outline, prediction.scene.upright, learning, self._glances.count + 1
         )
         box = prediction.ranging.sized(box, best.reading)
         return Pose(self._short_term.bounds.confine(box), math.remainder(angle, math.tau))

@@ -15,20 +15,30 @@ from visual_trackers.trackers.parts.camera_motion import SAME_SCENE, CameraMotio
 # Logarithms of gains.
 _LEAST_CHANGE, _LEAST_GAIN, _MOST_GAIN = 0.008, 0.02, 2.1
 _RETURN = 0.004  # A frame: slowly enough for the models to follow, so that a wrong gain does not last.
+_LEAST_UNSEEN_CHANGE, _DOUBT_FADE = 0.55, 0.01
 _BRIGHTEST = math.log(170)
 _DARK, _CLIPPED = 4, 235  # Grey levels at which a block says nothing about the gain.
 Gains = tuple[float, float, float]
 
 
 class Exposure(NamedTuple):
-    """The logarithms of the gains that restore the first frame's blue, green and red."""
+    """The logarithms of the gains that restore the first frame's blue, green and red, and the change in `doubt`."""
 
     logs: Gains = (0.0, 0.0, 0.0)
+    doubt: Gains = (0.0, 0.0, 0.0)
 
-    def next(self, change: Gains, light: float) -> Exposure:
-        """Take a frame's change of light, and the logarithm of its brightness."""
+    def next(self, change: Gains, light: float, lost: bool) -> Exposure:
+        """Take a frame's change of light, and the logarithm of its brightness.
+
+        Errors add up while no target bears the gains out, so changes then count only once they are large together.
+        """
+        if lost:
+            (blue, green, red), kept = self.doubt, 1 - _DOUBT_FADE
+            change = (kept * blue + change[0], kept * green + change[1], kept * red + change[2])
+            if max(map(abs, change)) < _LEAST_UNSEEN_CHANGE:
+                return Exposure(self.logs, change)
         if not any(change) and not any(self.logs):
-            return self
+            return Exposure()
         most = min(max(_BRIGHTEST - light, 0.0) + 0.4, _MOST_GAIN)
         blue, green, red = (
             min(max(old * (1 - _RETURN) - new, -_MOST_GAIN), most) for old, new in zip(self.logs, change)
