@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from visual_trackers.trackers.fusion.candidates import Candidate, Prediction
+from visual_trackers.trackers.fusion.cues import PLACES
 from visual_trackers.trackers.fusion.pose import Pose
 from visual_trackers.trackers.fusion.short_term import Look, ShortTerm
 
@@ -12,6 +13,7 @@ _MOST_IN_A_ROW = 2
 _LEAST_HEIGHT = 0.8  # A share of the height of the last peak that was described.
 _MOST_SECOND = 0.6  # A share of the peak's own height.
 _MOST_CROSSING = 0.2
+_PERSON_TALLNESS = 0.6  # Glances double the switches in a crowd, where the neighbours must be watched on every frame.
 # A box that refinement still moves by more than this is changing, or being drawn off by the background.
 _SETTLED_IOU, _SETTLED_TURN = 0.96, 0.015
 
@@ -41,4 +43,6 @@ class Glances(NamedTuple):
             return Glances(self.last, self.count + 1)
         box, angle = best.peak.pose
         settled = refined.box.iou(box) > _SETTLED_IOU and abs(refined.angle - angle) < _SETTLED_TURN
-        return Glances(best._replace(evidence=evidence) if settled else None)
+        return Glances(
+            best._replace(evidence=evidence) if settled and best.cues[PLACES['tallness']] < _PERSON_TALLNESS else None
+        )

@@ -43,6 +43,8 @@ class Memory:
         self.usual_outline += max(1 / (self.looks - 1), _OUTLINE_RATE) * (cues[PLACES['outline']] - self.usual_outline)
         self.templates.expect_detail(cues[PLACES['detail']], sure)
         self.identity.follow(target.signature, cues[PLACES['identity']], sure)
+        if sure:
+            self.templates.settle(target.descriptor)
         if sure and rest and self.looks % _STORING_GAP == 0:
             self.templates.learn(np.array([target.descriptor, rest[0].descriptor]))
         if sure and rest and self.looks % _STORING_GAP == 1:

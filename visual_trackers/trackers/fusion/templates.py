@@ -15,6 +15,7 @@ _KNOWN_DISTRACTOR = 0.26
 _SURPRISE_FLOOR = 0.07
 _RECENT_RATE = 0.41
 _UNCERTAIN_RECENT_RATE = 0.088
+_SETTLED_RATE, _ROLL_BACK_SHARE = 0.2, 0.7
 _USUAL_CHANGE_RATE = 0.047
 _DETAIL_RATE, _MOST_DETAIL = 0.01, 0.2
 _ON_TRACK = np.array([True, False])
@@ -31,7 +32,7 @@ class Templates:
         self.store.positives.add(first)
         for other in others:
             self.store.negatives.add(other)
-        self.recent = first.copy()
+        self.recent, self._settled = first.copy(), first.copy()
         self._usual_change = 0.2
         self._usual_contrast = contrast
 
@@ -48,6 +49,14 @@ class Templates:
     def detail(self, contrast: float) -> float:
         """Return the cue `detail`: a finger or a wall has far less contrast than the target usually has."""
         return min(contrast - self._usual_contrast, _MOST_DETAIL)
+
+    def settle(self, descriptor: Array) -> None:
+        """Take a sure frame's descriptor."""
+        self._settled += np.float32(_SETTLED_RATE) * (descriptor - self._settled)
+
+    def roll_back(self) -> None:
+        """Return most of the way to the look of the last sure frames: later ones often show an occluder."""
+        self.recent += np.float32(_ROLL_BACK_SHARE) * (self._settled - self.recent)
 
     def expect_detail(self, detail: float, sure: bool) -> None:
         """Get used, slowly, to a held target's detail."""
@@ -70,6 +79,7 @@ class Templates:
     def load_state_dict(self, archive: Archive) -> None:
         """Take over stored `state_dict`."""
         archive.fill('recent', self.recent, (-1, 1))
+        self._settled = self.recent.copy()
         self._usual_change = float(archive.take('usual_change', (), float, (0, 3)))
         self.store.load_state_dict(archive)
         if 'usual_detail' in archive:

@@ -55,7 +55,7 @@ _SCOUTING_GAP = 10
 # Similarities.
 # Depth gives a returning target its true size, and so more evidence, which affords more suspicion.
 _LOOKALIKE, _LOOKALIKE_WITH_DEPTH = 0.93, 0.8
-_LIKE_SHAPE = 0.45  # In a grey picture much has the target's colours, so a look-alike needs its shape too.
+_LIKE_SHAPE = 0.6  # In a grey picture much has the target's colours, so a look-alike needs its shape too.
 _UNCHANGED = 0.3
 _CROSSING_FADE = 0.9
 _RECORD_RATE = 0.03
@@ -228,6 +228,8 @@ class FusionTrack(Track[FusionConfig]):
             self._short_term.roll_back()
             self._memory.identity.roll_back()
             self._rest.moved(prediction.frame, self._pose, None)
+        if prediction.frames_lost == _BRIEF_LOSS:
+            self._memory.templates.roll_back()
         self._ranging = prediction.ranging.lost(prediction.frame, prediction.motion.expected)
         if evidence > _FOLLOW_ABOVE:
             # The target may be back at another size or angle, which the focus climbs to over a few frames.
