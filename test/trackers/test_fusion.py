@@ -105,7 +105,7 @@ def test_a_sure_target_is_glanced_at_but_never_for_long():
         one.learning.details['recent'] == before.learning.details['recent'] for before, one in pairwise(estimates)
     ]
     assert sum(repeats) > 12
-    assert not any(map(all, zip(repeats, repeats[1:], repeats[2:])))
+    assert not any(map(all, zip(repeats, repeats[1:], repeats[2:], repeats[3:])))
     assert [one.learning.updates for one in estimates] == list(range(2, 41))
     assert max(centre_error(one.box, box) for one, box in zip(estimates, boxes[1:])) < 2
 

@@ -9,7 +9,7 @@ from visual_trackers.trackers.fusion.cues import PLACES
 from visual_trackers.trackers.fusion.pose import Pose
 from visual_trackers.trackers.fusion.short_term import Look, ShortTerm
 
-_MOST_IN_A_ROW = 2
+_MOST_IN_A_ROW = 3
 _LEAST_HEIGHT = 0.8  # A share of the height of the last peak that was described.
 _MOST_SECOND = 0.6  # A share of the peak's own height.
 _MOST_CROSSING = 0.2
@@ -19,14 +19,14 @@ _SETTLED_IOU, _SETTLED_TURN = 0.96, 0.015
 
 
 class Glances(NamedTuple):
-    """The `last` candidate that was described, if it was sure and settled, and the `count` of glances since."""
+    """The `last` candidate that was described, if it was sure and settled, and the glances `taken` since."""
 
     last: Candidate | None = None
-    count: int = 0
+    taken: int = 0
 
     def carried(self, prediction: Prediction, short_term: ShortTerm, look: Look) -> Candidate | None:
         """Give the last candidate's cues and evidence to the highest peak, unless anything calls for new ones."""
-        if not self.last or self.count >= _MOST_IN_A_ROW or prediction.scene.cut or prediction.frame.depth:
+        if not self.last or self.taken >= _MOST_IN_A_ROW or prediction.scene.cut or prediction.frame.depth:
             return None
         evidence, described, sighting, cues, outline, reading, _ = self.last
         peak = short_term.highest(look)
@@ -40,7 +40,7 @@ class Glances(NamedTuple):
     def after(self, best: Candidate, evidence: float, refined: Pose) -> Glances:
         """Take a frame on which the target was sure."""
         if best.carried:
-            return Glances(self.last, self.count + 1)
+            return Glances(self.last, self.taken + 1)
         box, angle = best.peak.pose
         settled = refined.box.iou(box) > _SETTLED_IOU and abs(refined.angle - angle) < _SETTLED_TURN
         return Glances(

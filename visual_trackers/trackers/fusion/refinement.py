@@ -13,8 +13,7 @@ from visual_trackers.trackers.fusion.outline import Outline
 from visual_trackers.trackers.fusion.pose import Pose
 from visual_trackers.trackers.parts.size_filter import AngleFilter, SizeFilter
 
-_SCALE_STEP, _SCALE_GAIN, _SCALE_RATE = 1.2, 0.8, 0.044
-_MOST_SCALE_GAIN = 1.2  # The filter falls short of a small change.
+_SCALE_STEP, _SCALE_GAIN, _SCALE_RATE = 1.2, 0.8, 0.03
 _ANGLE_STEP, _ANGLE_RATE = 0.2, 0.03
 # Shares of the way back to the first aspect, and to upright, that are gone in a frame.
 _ASPECT_RETURN, _ANGLE_RETURN = 0.008, 0.02
@@ -36,17 +35,14 @@ class Refinement:
 
     def refine(self, frame: Frame, pose: Pose, outline: Outline, upright: float, learning: bool, frames: int) -> Pose:
         """Return a better pose, given the outline that was read at this one and the `frames` since the last."""
-        config, (box, angle), pace = self._config, pose, math.sqrt(frames)
+        config, (box, angle) = self._config, pose
         frame = frame.turned(angle)
-        scaled = self._scale.resize(frame, box, _SCALE_RATE * learning, min(_SCALE_GAIN * pace, _MOST_SCALE_GAIN))
+        scaled = self._scale.resize(frame, box, _SCALE_RATE * learning, _SCALE_GAIN * math.sqrt(frames))
         if config.angle_gain:
             angle += config.angle_gain * _ANGLE_STEP * self._turn.offset(frame, scaled, _ANGLE_RATE * learning)
-        gain, grown = min(config.outline_gain * pace, 1), (scaled.width / box.width - 1) / 2
+        grown = (scaled.width / box.width - 1) / 2
         left, top, right, bottom = (
-            min(
-                max(gain * (move - _FIRST_SHARE * first - grown) / (1 + (error / _CLEAR_ERROR) ** 2), -_MOST_MOVE),
-                _MOST_MOVE,
-            )
+            _moved(move - _FIRST_SHARE * first - grown, config.outline_gain / (1 + (error / _CLEAR_ERROR) ** 2), frames)
             for move, error, first in zip(*outline, self._first_moves.tolist())
         )
         wider, taller = 1 + left + right, 1 + top + bottom
@@ -67,3 +63,8 @@ class Refinement:
         if 'angle_first' in archive:
             self._turn.load_state_dict(archive, 'angle')
         archive.fill('first_outline', self._first_moves, (-0.5, 0.5))
+
+
+def _moved(gap: float, share: float, frames: int) -> float:
+    """Return how far an edge moves that closes a share of its gap on each of some frames."""
+    return min(max(gap * (1 - (1 - share) ** frames), -_MOST_MOVE), _MOST_MOVE)

@@ -24,7 +24,7 @@ class Rest:
         return self._pixels is not None and _near(pose, found) and _change(self._pixels, _pixels(frame, pose)) < _STILL
 
     def moved(self, frame: Frame, before: Pose, after: Pose | None) -> None:
-        """Take the target's new pose, or None if it is lost."""
+        """Take the target's new pose, or None if it has none to rest at."""
         self._pixels = _pixels(frame, after) if after and _near(before, after) else None
 
 

@@ -244,7 +244,8 @@ class FusionTrack(Track[FusionConfig]):
             learning = False
         else:
             pose = self._refined(prediction, best, learning)
-            self._rest.moved(frame, self._pose, pose)
+            # A glance's box is unrefined, so it is no place to rest.
+            self._rest.moved(frame, self._pose, None if best.carried else pose)
             if not best.carried:
                 self._memory.templates.follow(best.sighting.descriptor[None], learning)
         if learning:
@@ -265,7 +266,7 @@ class FusionTrack(Track[FusionConfig]):
         if best.carried:
             return best.peak.pose
         box, angle = self._refinement.refine(
-            prediction.frame, best.peak.pose, best.outline, prediction.scene.upright, learning, self._glances.count + 1
+            prediction.frame, best.peak.pose, best.outline, prediction.scene.upright, learning, self._glances.taken + 1
         )
         box = prediction.ranging.sized(box, best.reading)
         return Pose(self._short_term.bounds.confine(box), math.remainder(angle, math.tau))
