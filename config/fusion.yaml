@@ -32,8 +32,8 @@
       # Evidence below which the target is uncertain, and nothing is learned. (-20 to 20)
       learn_threshold: 0.3
       # Running evidence below which the target is lost. (-20 to 20)
-      lost_threshold: -1.1
+      lost_threshold: -0.8
       # Evidence that a lost target needs, on each frame of its probation. (-20 to 20)
-      found_threshold: -0.3
+      found_threshold: 0.0
       # Windows searched in each frame of a loss. A brief doubt gets two in five. (0 to 500)
       search_windows: 5

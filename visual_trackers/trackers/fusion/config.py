@@ -26,9 +26,9 @@ class FusionConfig(TrackerConfig):
     learn_threshold: float = parameter(
         0.3, 'Evidence below which the target is uncertain, and nothing is learned.', (-20, 20), live=True
     )
-    lost_threshold: float = parameter(-1.1, 'Running evidence below which the target is lost.', (-20, 20), live=True)
+    lost_threshold: float = parameter(-0.8, 'Running evidence below which the target is lost.', (-20, 20), live=True)
     found_threshold: float = parameter(
-        -0.3, 'Evidence that a lost target needs, on each frame of its probation.', (-20, 20), live=True
+        0.0, 'Evidence that a lost target needs, on each frame of its probation.', (-20, 20), live=True
     )
     search_windows: int = parameter(
         5, 'Windows searched in each frame of a loss. A brief doubt gets two in five.', (0, 500), live=True
