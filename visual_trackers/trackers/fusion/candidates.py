@@ -21,7 +21,7 @@ from visual_trackers.trackers.fusion.short_term import Peak, ShortTerm
 from visual_trackers.trackers.fusion.weights import Weights
 
 _CLEARANCE_ZOOM = 1.6
-_CONTENDER = 0.55  # A peak below this share of the first one's height cannot win, so its outline is not read.
+_CONTENDER = 0.55  # A peak below this share of the first one's height seldom wins, so its outline is not read.
 _LONGEST_LOSS = 100  # Frames. A longer loss says no more.
 
 

@@ -60,9 +60,8 @@ class Memory:
             self._learn_most_alike(*appearances(frame, poses)[:2])
 
     def _learn_most_alike(self, descriptors: Array, signatures: Array) -> None:
-        colours, recent = signatures @ self.identity.recent, self.templates.recent
+        colours, shapes = signatures @ self.identity.recent, self.templates.likeness(descriptors)
         self.identity.learn(signatures[colours.argmax()], False)
-        shapes = descriptors @ recent / np.sqrt(recent @ recent + 1e-6)
         self.resemblance = max(self.resemblance * _RESEMBLANCE_FADE, float((shapes * (colours > _LIKE_COLOURS)).max()))
 
     def state_dict(self) -> dict[str, Array]:

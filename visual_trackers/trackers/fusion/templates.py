@@ -46,6 +46,11 @@ class Templates:
             )
         ]
 
+    def likeness(self, descriptors: Array) -> list[float]:
+        """Return each descriptor's correlation with the target's recent look."""
+        length = math.sqrt(self.recent @ self.recent) + 1e-4
+        return [product / length for product in (descriptors @ self.recent).tolist()]
+
     def detail(self, contrast: float) -> float:
         """Return the cue `detail`: a finger or a wall has far less contrast than the target usually has."""
         return min(contrast - self._usual_contrast, _MOST_DETAIL)
@@ -86,5 +91,4 @@ class Templates:
             self._usual_contrast = float(archive.take('usual_detail', (), float, (-9, 9)))
 
     def _changes(self, descriptors: Array) -> list[float]:
-        length = math.sqrt(self.recent @ self.recent) + 1e-4
-        return [max(1 - product / length, 0.0) for product in (descriptors @ self.recent).tolist()]
+        return [max(1 - likeness, 0.0) for likeness in self.likeness(descriptors)]

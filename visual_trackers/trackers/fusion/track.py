@@ -51,7 +51,7 @@ _TENURE, _COURSE_COST = 4.0, 3.0
 _BRIEF_LOSS = 3
 _PROBATION, _LOOKALIKE_PROBATION = 3, 5
 _LONG_AGO = 1000
-_SCOUTING_GAP = 10
+_SCOUTING_GAP = 10  # Glances do not count.
 # Similarities.
 # Depth gives a returning target its true size, and so more evidence, which affords more suspicion.
 _LOOKALIKE, _LOOKALIKE_WITH_DEPTH = 0.93, 0.8
