@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from visual_trackers.core.frame import Array
+from visual_trackers.core.jit import kernel
 from visual_trackers.learning.adam import Adam
 
 _RATE, _DECAY = 4e-3, 0.1
@@ -36,13 +36,9 @@ class ConvNet(NamedTuple):
         """Also return each layer's input, as a row of patches for each place."""
         count, side, values, inputs = len(pictures), pictures.shape[1], pictures, list[Array]()
         for weights, biases, stride in self.layers:
-            if inputs:
-                np.maximum(values, 0, out=values)
-            places, side = _places(side, len(weights), stride)
-            patches = values.reshape(count, -1, weights.shape[2]).take(places, axis=1).reshape(count * side * side, -1)
-            values = patches @ weights.reshape(-1, len(biases))
-            values += biases
-            inputs.append(patches)
+            inputs.append(_patches(values.reshape(count, side, -1), len(weights), stride))
+            values, side = inputs[-1] @ weights.reshape(-1, len(biases)), (side - len(weights)) // stride + 1
+            _activate(values, biases, len(inputs) < len(self.layers))
         return values, inputs
 
 
@@ -92,9 +88,27 @@ def gradients(net: ConvNet, pictures: Array, targets: Array) -> list[Array]:
     return found
 
 
-@cache
-def _places(side: int, patch: int, stride: int) -> tuple[Array, int]:
-    """Return the flat places of each patch of a square picture, and the patches along a side."""
-    grid = np.arange(side * side).reshape(side, side)
-    patches = np.lib.stride_tricks.sliding_window_view(grid, (patch, patch))[::stride, ::stride]
-    return patches.ravel(), len(patches)
+@kernel
+def _patches(pictures: Array, patch: int, stride: int) -> Array:
+    """Return a row for each patch of square pictures (count, side, side * channels)."""
+    count, side, line = pictures.shape
+    places, run, step = (side - patch) // stride + 1, patch * line // side, stride * line // side
+    rows = np.empty((count * places * places, patch * run), pictures.dtype)
+    source, target, at = pictures.reshape(pictures.size), rows.reshape(rows.size), 0
+    for index in range(count):
+        for y in range(places):
+            for x in range(places):
+                for row in range(patch):
+                    start = (index * side + y * stride + row) * line + x * step
+                    for i in range(run):
+                        target[np.uint64(at + i)] = source[np.uint64(start + i)]
+                    at += run
+    return rows
+
+
+@kernel
+def _activate(values: Array, biases: Array, rectify: bool) -> None:
+    floor = np.float32(0 if rectify else -np.inf)
+    for row in range(len(values)):
+        for i in range(len(biases)):
+            values[row, i] = max(values[row, i] + biases[i], floor)
