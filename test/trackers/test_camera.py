@@ -6,8 +6,11 @@ import pytest
 
 from footage import picture
 from visual_trackers.core.frame import as_frame
+from visual_trackers.core.observation import Observation
 from visual_trackers.features.preview import thumbnail_of
-from visual_trackers.trackers.fusion.scene import Clock
+from visual_trackers.media.sources.scene import texture
+from visual_trackers.trackers.fusion.motion import Looming
+from visual_trackers.trackers.fusion.scene import Clock, Scene
 from visual_trackers.trackers.parts.camera_motion import CameraMotion, camera_motion
 from visual_trackers.trackers.parts.exposure import Exposure, light_change
 
@@ -50,9 +53,49 @@ def test_dropped_frames_count_as_steps():
     assert steps == [1, 1, 1, 3, 1, 1, 2]
 
 
-@pytest.mark.parametrize(('step', 'lost', 'gain'), [(0.03, False, -0.3), (0.03, True, 0), (-0.06, True, 0.57)])
-def test_without_a_target_only_a_large_change_of_light_is_undone(step, lost, gain):
-    exposure = Exposure()
+@pytest.mark.parametrize(
+    ('step', 'brighter', 'lost', 'gain'),
+    [(0.03, 0.3, False, -0.3), (0.03, 0.3, True, 0), (-0.06, -0.6, True, 0.59), (-0.06, 0, True, 0)],
+)
+def test_without_a_target_only_a_large_change_that_the_brightness_bears_out_is_undone(step, brighter, lost, gain):
+    exposure = Exposure(3.0).next((0, 0, 0), 3.0, False)
     for _ in range(10):
-        exposure = exposure.next((step, step, step), 3.0, lost)
+        exposure = exposure.next((step, step, step), 3.0 + brighter, lost)
     assert exposure.logs == pytest.approx((gain,) * 3, abs=0.02)
+
+
+def test_a_light_that_goes_out_and_comes_back_leaves_no_gain():
+    dark = Exposure(4.8).next((-2.7, -2.7, -2.7), 2.5, False)
+    assert dark.next((2.6, 2.7, 2.8), 4.8, True).logs == (0, 0, 0)
+
+
+def scene_after(images):
+    scene = Scene.first(as_frame(VIEW))
+    for image in images:
+        scene = scene.next(Observation(as_frame(image)), True)
+    return scene
+
+
+def test_a_camera_that_is_back_has_not_travelled_whatever_was_reckoned():
+    scene = scene_after([VIEW])._replace(travel=(-600.0, 0.0), reckoned=900.0)
+    back = scene.next(Observation(as_frame(VIEW)), True)
+    assert (*back.travel, back.reckoned) == pytest.approx((0, 0, 0), abs=2)
+
+
+def test_the_path_through_another_scene_is_only_reckoned():
+    assert scene_after([texture(640, 360, 12, seed=5)]).reckoned >= 160
+
+
+@pytest.mark.parametrize(('usual', 'cut'), [(0.9, True), (0.4, False)])
+def test_a_cut_is_judged_against_how_well_frames_usually_match(usual, cut):
+    scene = Scene.first(as_frame(VIEW))
+    scene = scene._replace(sighted=scene.sighted._replace(continuity=usual), camera=CameraMotion(continuity=0.18))
+    assert scene.cut == cut
+
+
+@pytest.mark.parametrize(('growth', 'least', 'most'), [(1.05, 1.04, 1.05), (1.0, 1.0, 1.0)])
+def test_a_target_grows_with_the_background_only_if_it_has_been_doing_so(growth, least, most):
+    looming = Looming()
+    for _ in range(10):
+        looming = looming.corrected(1.05, growth)
+    assert least <= looming.growth(1.05) <= most

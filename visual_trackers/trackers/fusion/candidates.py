@@ -70,8 +70,9 @@ class Describer:
         """Return one window's peaks, or the sweep's, as candidates."""
         frame, motion, camera = prediction.frame, prediction.motion, prediction.scene.camera
         descriptors, signatures, contrasts = appearances(frame, [peak.pose for peak in peaks])
+        spread = motion.spread(prediction.frames_lost, reckoned := prediction.scene.reckoned)
         situation = (
-            self._inside(frame, motion.expected)[0],
+            max(self._inside(frame, motion.expected)[0], _may_be_inside(frame, motion.expected, reckoned)),
             math.log1p(min(prediction.frames_lost, _LONGEST_LOSS)),
             math.log1p(math.hypot(camera.dx, camera.dy) / motion.expected.side),
             camera.continuity,
@@ -94,7 +95,7 @@ class Describer:
                 self._templates.detail(contrast),
                 *identity,
                 *prediction.distractors.cues(sighting, templates[3], self._identity.recent),
-                *motion.cues(peak.pose.box, prediction.frames_lost),
+                *motion.cues(peak.pose.box, spread),
                 min(abs(math.remainder(peak.pose.angle - prediction.angle, math.tau)), 1.0),
                 *self._inside(frame, sighting.box),
                 *situation,
@@ -126,3 +127,10 @@ class Describer:
         clear = box.scaled(_CLEARANCE_ZOOM, _CLEARANCE_ZOOM).share_inside(frame.width, frame.height)
         inside = 1.0 if clear == 1 else box.share_inside(frame.width, frame.height)
         return min(inside / self._first_inside[0], 1.0), min(clear / self._first_inside[1], 1.0)
+
+
+def _may_be_inside(frame: Frame, expected: Box, reckoned: float) -> float:
+    """Return from 0 to 0.5 how easily an error in the camera's path would put an expected box on the image."""
+    x, y = expected.centre
+    outside = math.hypot(max(-x, x - frame.width, 0), max(-y, y - frame.height, 0)) + expected.side
+    return 0.5 * reckoned / (reckoned + outside)

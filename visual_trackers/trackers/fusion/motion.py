@@ -13,6 +13,7 @@ _COURSE_RATE, _COURSE_VELOCITY_RATE = 0.25, 0.04
 _ERROR_RATE = 0.1
 _PAN_RATE = 0.3
 _SPREAD, _LONGEST_SPREAD = 0.1, 60
+_RECKONING_ERROR = 0.5
 _COASTING = 0.975
 _ERROR_FLOOR = 0.06  # Target sizes: the noise of a box's centre.
 _SHAKE_FLOOR = 0.02  # Target sizes: a smaller shake tells nothing about the coupling.
@@ -66,9 +67,12 @@ class Motion(NamedTuple):
         prior += _JOLT_SHARE * (shake[0] ** 2 + shake[1] ** 2)
         return min(max((products + prior) / (squares + prior), 0.0), 1.0)
 
-    def cues(self, box: Box, frames_lost: int) -> tuple[float, float, float, float]:
-        """Return the cues from `distance` to `zoom`. The longer a loss, the further the target may have gone."""
-        spread = 1 + _SPREAD * min(frames_lost, _LONGEST_SPREAD)
+    def spread(self, frames_lost: int, reckoned: float) -> float:
+        """Return how many times vaguer the expected place is, after a loss and some pixels of the camera's path."""
+        return 1 + _SPREAD * min(frames_lost, _LONGEST_SPREAD) + _RECKONING_ERROR * reckoned / self.expected.side
+
+    def cues(self, box: Box, spread: float) -> tuple[float, float, float, float]:
+        """Return the cues from `distance` to `zoom`."""
         error, off_course = _error(box, self.expected) / spread, _error(box, self.course) / spread
         usual, usual_course = self.usual_errors
         return (

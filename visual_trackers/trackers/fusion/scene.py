@@ -11,9 +11,11 @@ from visual_trackers.features.preview import Thumbnail, thumbnail_of
 from visual_trackers.trackers.parts.camera_motion import SAME_SCENE, CameraMotion, camera_motion, camera_shift
 from visual_trackers.trackers.parts.exposure import Exposure, Gains, light_change
 
-_UNRELATED = 0.13  # A peak of phase correlation.
+# Peaks of phase correlation. Two portraits match a little, so less is asked of a cut where frames usually match well.
+_UNRELATED, _DOUBTFUL, _UNRELATED_SHARE = 0.13, 0.06, 0.24
+_CUT_PATH = 0.25  # Image widths by which the camera may have moved between frames that do not match.
 _USUAL_RATE = 0.2
-_FAR = 2.0  # Image widths.
+_FAR, _WIDEST_MATCH = 2.0, 0.7  # Image widths.
 _PERIOD_RATE = 0.2
 _MOST_STEPS = 8
 _USUAL_PERIOD = 1 / 30
@@ -54,24 +56,26 @@ class Scene(NamedTuple):
 
     `familiar` is its likeness to the frame that was `sighted`, and `travel` the shift since then. The scene is `broken`
     if some frame in between had nothing in common with the one before, and `severed` if that ended a held track.
+    While the target is lost, the camera's path is `reckoned` in pixels from the last frame that was familiar.
     """
 
     thumbnail: Thumbnail
     sighted: Sighted | None
     camera: CameraMotion = CameraMotion()
     clock: Clock = Clock()
-    exposure: Exposure = Exposure()
+    exposure: Exposure = Exposure(0.0)
     upright: float = 0.0
     travel: tuple[float, float] = (0.0, 0.0)
     familiar: float = 1.0
     broken: bool = False
     severed: bool = False
+    reckoned: float = 0.0
 
     @classmethod
     def first(cls, frame: Frame) -> Scene:
         """Start on the frame of the first box."""
         thumbnail = thumbnail_of(frame)
-        return cls(thumbnail, Sighted(thumbnail, thumbnail.light, 0.5))
+        return cls(thumbnail, Sighted(thumbnail, thumbnail.light, 0.5), exposure=Exposure(thumbnail.light))
 
     @property
     def light_change(self) -> float:
@@ -86,7 +90,7 @@ class Scene(NamedTuple):
     @property
     def cut(self) -> bool:
         """Whether the frame has nothing in common with the one before."""
-        return self.camera.continuity < _UNRELATED
+        return self.camera.continuity < self._unrelated
 
     @property
     def strange(self) -> float:
@@ -94,7 +98,7 @@ class Scene(NamedTuple):
         if not self.sighted:
             return 1.0
         telling = (self.sighted.continuity - SAME_SCENE) / SAME_SCENE * self.broken
-        return min(max((SAME_SCENE - self.familiar) / (SAME_SCENE - _UNRELATED), 0), 1) * min(max(telling, 0), 1)
+        return min(max(1 - (self.familiar - self._unrelated) / _DOUBTFUL, 0), 1) * min(max(telling, 0), 1)
 
     @property
     def far(self) -> bool:
@@ -105,6 +109,10 @@ class Scene(NamedTuple):
     def elsewhere(self) -> float:
         """How `strange` a scene is that went with the target at a stroke. A turn away loses the target first."""
         return self.strange if self.severed or not self.sighted else 0.0
+
+    @property
+    def _unrelated(self) -> float:
+        return max(_UNRELATED, _UNRELATED_SHARE * self.sighted.continuity if self.sighted else 0.0)
 
     @property
     def _light(self) -> float:
@@ -124,11 +132,12 @@ class Scene(NamedTuple):
         if sighted and sighted.thumbnail is not before:
             whole_x, whole_y, familiar, *_ = camera_shift(sighted.thumbnail, thumbnail)
             if lost and familiar > SAME_SCENE:
-                # Phase correlation cannot tell shifts that are a whole image apart.
                 camera = camera._replace(
-                    dx=camera.dx + math.remainder(whole_x - x - camera.dx, frame.width),
-                    dy=camera.dy + math.remainder(whole_y - y - camera.dy, frame.height),
+                    dx=_unwrapped(whole_x, x + camera.dx, frame.width) - x,
+                    dy=_unwrapped(whole_y, y + camera.dy, frame.height) - y,
                 )
+        cut, away = camera.continuity < self._unrelated, familiar < self._unrelated + _DOUBTFUL
+        path = self.reckoned + math.hypot(camera.dx, camera.dy) + cut * _CUT_PATH * frame.width
         return Scene(
             thumbnail,
             sighted,
@@ -138,8 +147,9 @@ class Scene(NamedTuple):
             self.upright + camera.roll * (not lost),
             (x + camera.dx, y + camera.dy),
             familiar,
-            (self.broken and familiar < SAME_SCENE) or camera.continuity < _UNRELATED,
-            (self.severed and familiar < SAME_SCENE) or (camera.continuity < _UNRELATED and not lost),
+            (self.broken and away) or cut,
+            (self.severed and away) or (cut and not lost),
+            path if lost and familiar <= SAME_SCENE else 0.0,
         )
 
     def with_target(self) -> Scene:
@@ -150,3 +160,9 @@ class Scene(NamedTuple):
             usual + _USUAL_RATE * (self.camera.continuity - usual),
         )
         return Scene(self.thumbnail, Sighted(self.thumbnail, light, usual), *self[2:6], (0.0, 0.0), self.familiar)
+
+
+def _unwrapped(shift: float, reckoned: float, length: int) -> float:
+    """Phase correlation cannot tell shifts that are a whole image apart, but pictures that match must overlap."""
+    other = shift - math.copysign(length, shift)
+    return other if abs(other) < _WIDEST_MATCH * length and abs(other - reckoned) < abs(shift - reckoned) else shift

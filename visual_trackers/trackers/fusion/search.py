@@ -23,6 +23,7 @@ _ZOOMS = (1.0, 1.33, 0.75, 1.77, 2.35, 3.0, 0.56, 0.43, 0.34)
 _WINDOW_OVERLAP = 0.73
 _BLOBS, _BLOB_SIDE, _MOST_PIXELS = 4, 9, 160 * 120
 _SCOUTED = 3
+_IN_VIEW = 0.3
 
 
 class Place(NamedTuple):
@@ -35,8 +36,8 @@ class Place(NamedTuple):
 class Search:
     """Sweeps the frame from the last sighting outwards.
 
-    A `wide` search shares its windows among that sweep, one at other sizes and angles, and hints: the expected place at
-    each size in turn, and the blobs of the target's colours.
+    A `wide` search shares its windows among that sweep, one at other sizes and angles, the blobs of the target's
+    colours, and the anchors: where the target is expected, and where in the image it was last held.
     """
 
     def __init__(self, frame: Frame, layout: Layout, last_seen: Box, likelihood: Callable[[Array], Array]) -> None:
@@ -47,29 +48,35 @@ class Search:
         self._same, self._other = (Sweep((frame.width, frame.height), last_seen, pitch, one) for one in ((1,), _ZOOMS))
         self._likelihood = likelihood
         self._blobs: list[Box] = []
-        self._offered = self._windows = self._hints = 0
+        self._offered = self._windows = self._visits = 0
 
-    def places(self, frame: Frame, detections: Sequence[Box], expected: Box, count: int, wide: bool) -> list[Place]:
+    def places(
+        self, frame: Frame, detections: Sequence[Box], anchors: Sequence[Box], count: int, wide: bool
+    ) -> list[Place]:
         """Return this frame's windows: a detector's boxes first, nearest first. Any others get their turn later."""
+        expected = anchors[0]
         ordered = sorted(detections, key=lambda one: math.dist(one.centre, expected.centre))
         start, self._offered = self._offered % max(len(ordered), 1), self._offered + count
         places = [Place(_like(expected, one), wide) for one in (ordered[start:] + ordered[:start])[:count]]
-        return places + [self._next(frame, expected, wide) for _ in range(count - len(places))]
+        return places + [self._next(frame, anchors, wide) for _ in range(count - len(places))]
 
-    def _next(self, frame: Frame, expected: Box, wide: bool) -> Place:
+    def _next(self, frame: Frame, anchors: Sequence[Box], wide: bool) -> Place:
         turn, self._windows = self._windows % 5, self._windows + wide
         if not wide or turn % 2:
             return Place(next(self._same))
-        return Place(next(self._other) if turn else self._hint(frame, expected), True)
+        if turn == 0:
+            return Place(self._at_anchor(frame, anchors), True)
+        if turn == 2 and not self._blobs:
+            self._blobs = _colour_blobs(frame, anchors[0], self._likelihood)
+        return Place(self._blobs.pop(0) if turn == 2 and self._blobs else next(self._other), True)
 
-    def _hint(self, frame: Frame, expected: Box) -> Box:
-        self._hints += 1
-        if self._hints % (2 * _BLOBS) == 1:
-            self._blobs = _colour_blobs(frame, expected, self._likelihood)
-        if self._hints % 2 and self._blobs:
-            return self._blobs.pop(0)
-        zoom = _ZOOMS[self._hints // 2 % len(_ZOOMS)]
-        return expected.scaled(zoom, zoom)
+    def _at_anchor(self, frame: Frame, anchors: Sequence[Box]) -> Box:
+        """Visit those in view by turns: at their own size, and then at the next of the others."""
+        in_view = [one for one in anchors if one.share_inside(frame.width, frame.height) > _IN_VIEW] or anchors
+        self._visits += 1
+        lap, which = divmod(self._visits, len(in_view))
+        zoom = _ZOOMS[lap // 2 % len(_ZOOMS)] if lap % 2 else 1.0
+        return in_view[which].scaled(zoom, zoom)
 
 
 def scout(frame: Frame, target: Pose, short_term: ShortTerm) -> list[Pose]:

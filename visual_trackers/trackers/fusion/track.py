@@ -37,12 +37,16 @@ from visual_trackers.trackers.parts.presence import Presence
 
 # Evidence, in log odds.
 _SEARCH_BELOW = 1.0
-_SURE_ABOVE = 2.6
+# A target among others is seldom beyond doubt, and that is where they must be learned.
+_SURE_ABOVE, _BEYOND_DOUBT = 1.4, 2.6
 _FOLLOW_ABOVE = -3.0  # While lost, the focus stays on a candidate this good.
 _STRANGE_SCENE = 4.0  # Footage has too few cuts and kidnappings to fit this by.
 _MOST_CARRIED = 4.0
 _CARRIED_SHARE = 0.4
 _LOOKALIKE_COST = 1.5  # A find needs this much more once a look-alike is known.
+_CROSSING_COST = 2.5  # Learning needs this much more while a look-alike touches the target.
+# Each frame of a search tries more strangers, so a find needs up to this much more after so many frames in vain.
+_VAIN_COST, _LONGEST_VAIN = 1.0, 50
 # A box with under a quarter of its usual `detail` is a finger or a wall, and loses this much for each unit below.
 _BLANK, _BLANK_COST = -1.4, 12.0
 # Look-alikes have the same evidence for a box, so it stays with its holder, or goes to the one whose course it is on.
@@ -56,7 +60,8 @@ _SCOUTING_GAP = 10  # Glances do not count.
 # Depth gives a returning target its true size, and so more evidence, which affords more suspicion.
 _LOOKALIKE, _LOOKALIKE_WITH_DEPTH = 0.93, 0.8
 _LIKE_SHAPE = 0.6  # In a grey picture much has the target's colours, so a look-alike needs its shape too.
-_UNCHANGED = 0.3
+_WATCHED = 0.3  # A scene this familiar is the one in which the target should show.
+_UNCHANGED = 0.55
 _CROSSING_FADE = 0.9
 _RECORD_RATE = 0.03
 _NEAR_SEARCH_SHARE = 0.4  # Of the windows, until a loss is no longer brief.
@@ -82,6 +87,7 @@ class FusionTrack(Track[FusionConfig]):
         self._scene, self._ranging = Scene.first(frame), Ranging.first(frame, self._pose)
         self._belief = self._record = _MOST_CARRIED
         self._crossing, self._frames_unsure, self._glances = 0.0, 0, Glances()
+        self._frames_in_vain = 0
         self.confidence_inputs: tuple[float, ...] = ()
 
     def update(self, frame: Frame) -> Estimate:
@@ -140,7 +146,9 @@ class FusionTrack(Track[FusionConfig]):
             self._search = None
             self._scene = self._scene.with_target() if evidence > _SEARCH_BELOW else self._scene
         learned = self._hold(prediction, best, rest, state is State.TRACKING, sure)
-        self._glances = self._glances.after(best, evidence, self._pose) if sure else Glances()
+        self._glances = (
+            self._glances.after(best, evidence, self._pose) if sure and evidence > _BEYOND_DOUBT else Glances()
+        )
         if sure and learned and not best.carried and self._memory.looks % _SCOUTING_GAP == 2:
             self._memory.learn_others(prediction.frame, scout(prediction.frame, self._pose, self._short_term))
         box = self._sizing.resize(self._pose.bounds, observation.detections)
@@ -191,11 +199,12 @@ class FusionTrack(Track[FusionConfig]):
         expected = short_term.bounds.confine(prediction.motion.expected)
         self._search = self._search or Search(frame, short_term.layout, expected, short_term.colours.likelihood)
         hints = [*observation.detections, *(prediction.ranging.places(observation, expected) if wide else ())]
-        # The focus may be following a weak match, which must not keep the search from where the target is expected.
-        if prediction.frames_lost % 3 == 2 and prediction.focus.box.iou(expected) < APART_IOU:
-            hints.append(expected)
+        anchors, focus = (expected, self.box), prediction.focus.box
+        if not wide:
+            # The focus may have gone with a wrong estimate of the camera's motion, or after a weak match.
+            hints += [one for one in anchors if math.dist(one.centre, focus.centre) > one.side]
         count = math.ceil(self.config.search_windows * (1 if wide else _NEAR_SEARCH_SHARE))
-        return self._search.places(frame, hints, expected, count, wide)
+        return self._search.places(frame, hints, anchors, count, wide)
 
     def _decide(self, prediction: Prediction, best: Candidate, evidence: float) -> tuple[float, State]:
         """Step the state machine, and return the evidence that it went by."""
@@ -209,11 +218,15 @@ class FusionTrack(Track[FusionConfig]):
         self._belief = min(evidence + _CARRIED_SHARE * self._belief * (continues and not was_lost), _MOST_CARRIED)
         if not continues:
             self._presence.matches = 0
-        lookalike = evidence < _SURE_ABOVE and self._knows_lookalike(prediction)
+        should_show = prediction.scene.familiar > _WATCHED and best.cues[PLACES['expected_inside']] > 0.5
+        self._frames_in_vain = min(self._frames_in_vain + should_show, _LONGEST_VAIN) if was_lost else 0
+        lookalike = evidence < _BEYOND_DOUBT and self._knows_lookalike(prediction)
+        to_learn = config.learn_threshold + _CROSSING_COST * prediction.crossing
+        to_find = config.found_threshold + _VAIN_COST * self._frames_in_vain / _LONGEST_VAIN
         return evidence, self._presence.step(
             weak=self._belief < config.lost_threshold,
-            learnable=evidence >= config.learn_threshold and not prediction.ranging.hides(best.reading),
-            matched=evidence >= config.found_threshold + _LOOKALIKE_COST * (lookalike and was_lost > _BRIEF_LOSS),
+            learnable=evidence >= to_learn and not prediction.ranging.hides(best.reading),
+            matched=evidence >= to_find + _LOOKALIKE_COST * (lookalike and was_lost > _BRIEF_LOSS),
             probation=1 if was_lost <= _BRIEF_LOSS and continues else _LOOKALIKE_PROBATION if lookalike else _PROBATION,
         )
 

@@ -15,35 +15,34 @@ from visual_trackers.trackers.parts.camera_motion import SAME_SCENE, CameraMotio
 # Logarithms of gains.
 _LEAST_CHANGE, _LEAST_GAIN, _MOST_GAIN = 0.008, 0.02, 2.1
 _RETURN = 0.004  # A frame: slowly enough for the models to follow, so that a wrong gain does not last.
-_LEAST_UNSEEN_CHANGE, _DOUBT_FADE = 0.55, 0.01
+_LEAST_UNSEEN_CHANGE, _AGREEMENT = 0.45, 0.3
 _BRIGHTEST = math.log(170)
 _DARK, _CLIPPED = 4, 235  # Grey levels at which a block says nothing about the gain.
 Gains = tuple[float, float, float]
+_NONE = (0.0, 0.0, 0.0)
 
 
 class Exposure(NamedTuple):
-    """The logarithms of the gains that restore the first frame's blue, green and red, and the change in `doubt`."""
+    """The logarithms of the gains that restore the first frame's blue, green and red.
 
-    logs: Gains = (0.0, 0.0, 0.0)
-    doubt: Gains = (0.0, 0.0, 0.0)
+    Errors add up while no target bears the gains out. So the gains and the light of the last frame with a target are
+    kept, and the change `since` then counts only while it is large and the picture's brightness agrees with it.
+    """
+
+    light: float
+    logs: Gains = _NONE
+    kept: Gains = _NONE
+    kept_light: float = 0.0
+    since: Gains = _NONE
 
     def next(self, change: Gains, light: float, lost: bool) -> Exposure:
-        """Take a frame's change of light, and the logarithm of its brightness.
-
-        Errors add up while no target bears the gains out, so changes then count only once they are large together.
-        """
-        if lost:
-            (blue, green, red), kept = self.doubt, 1 - _DOUBT_FADE
-            change = (kept * blue + change[0], kept * green + change[1], kept * red + change[2])
-            if max(map(abs, change)) < _LEAST_UNSEEN_CHANGE:
-                return Exposure(self.logs, change)
-        if not any(change) and not any(self.logs):
-            return Exposure()
-        most = min(max(_BRIGHTEST - light, 0.0) + 0.4, _MOST_GAIN)
-        blue, green, red = (
-            min(max(old * (1 - _RETURN) - new, -_MOST_GAIN), most) for old, new in zip(self.logs, change)
-        )
-        return Exposure((blue, green, red))
+        """Take a frame's change of light and the logarithm of its brightness, and whether the one before was `lost`."""
+        if not lost:
+            return Exposure(light, _undoing(self.logs, change, light), self.logs, self.light, change)
+        (blue, green, red), kept, kept_light = self.since, self.kept, self.kept_light
+        since = (blue + change[0], green + change[1], red + change[2])
+        real = max(map(abs, since)) > _LEAST_UNSEEN_CHANGE and abs(light - kept_light - since[1]) < _AGREEMENT
+        return Exposure(light, _undoing(kept, since, light) if real else kept, kept, kept_light, since)
 
     def applied(self, frame: Frame) -> Frame:
         """Return a frame in the first one's light."""
@@ -51,6 +50,14 @@ class Exposure(NamedTuple):
         if max(abs(blue), abs(green), abs(red)) < _LEAST_GAIN:
             return frame
         return frame.lit((math.exp(blue), math.exp(green), math.exp(red)))
+
+
+def _undoing(logs: Gains, change: Gains, light: float) -> Gains:
+    if not any(change) and not any(logs):
+        return logs
+    most = min(max(_BRIGHTEST - light, 0.0) + 0.4, _MOST_GAIN)
+    blue, green, red = (min(max(old * (1 - _RETURN) - new, -_MOST_GAIN), most) for old, new in zip(logs, change))
+    return blue, green, red
 
 
 def light_change(before: Thumbnail, after: Thumbnail, camera: CameraMotion) -> Gains:
