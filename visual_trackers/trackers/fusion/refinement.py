@@ -17,11 +17,13 @@ _SCALE_STEP, _SCALE_GAIN, _SCALE_RATE = 1.2, 0.8, 0.03
 _ANGLE_STEP, _ANGLE_RATE = 0.2, 0.03
 # Shares of the way back to the first aspect, and to upright, that are gone in a frame.
 _ASPECT_RETURN, _ANGLE_RETURN = 0.008, 0.02
+_STEADY_STEPS = 0.15  # After so small a turn, the next frame's is not measured.
 _DRIFT = 0.7  # Radians. A turn well beyond this is meant, and is not drawn back.
 # Shares of the box's side. An edge with this likely error moves by half.
 _CLEAR_ERROR, _MOST_MOVE = 0.06, 0.3
 # The user's box need not hug the object. This share of its first gap to the outline is taken as meant.
 _FIRST_SHARE = 0.5
+_UNSEEN_SHARE = 0.5  # An edge that is off the image is a guess, and moves more slowly.
 
 
 class Refinement:
@@ -30,6 +32,7 @@ class Refinement:
     def __init__(self, config: FusionConfig, frame: Frame, pose: Pose, first: Outline) -> None:
         self._config, box = config, pose.box
         self._scale, self._turn = SizeFilter(frame, box, _SCALE_STEP), AngleFilter(frame, box, _ANGLE_STEP)
+        self._steady = False
         self._first_aspect = box.width / box.height
         self._first_moves = np.clip(first.moves, -0.5, 0.5)
 
@@ -38,12 +41,16 @@ class Refinement:
         config, (box, angle) = self._config, pose
         frame = frame.turned(angle)
         scaled = self._scale.resize(frame, box, _SCALE_RATE * learning, _SCALE_GAIN * math.sqrt(frames))
-        if config.angle_gain:
-            angle += config.angle_gain * _ANGLE_STEP * self._turn.offset(frame, scaled, _ANGLE_RATE * learning)
+        steps = 0.0
+        if config.angle_gain and not (self._steady and learning and frames == 1):
+            steps = self._turn.offset(frame, scaled, _ANGLE_RATE * learning)
+        angle, self._steady = angle + config.angle_gain * _ANGLE_STEP * steps, 0 < abs(steps) < _STEADY_STEPS
         grown = (scaled.width / box.width - 1) / 2
+        unseen = (box.x < 0, box.y < 0, box.x + box.width > frame.width, box.y + box.height > frame.height)
+        gains = [config.outline_gain * (_UNSEEN_SHARE if edge else 1) for edge in unseen]
         left, top, right, bottom = (
-            _moved(move - _FIRST_SHARE * first - grown, config.outline_gain / (1 + (error / _CLEAR_ERROR) ** 2), frames)
-            for move, error, first in zip(*outline, self._first_moves.tolist())
+            _moved(move - _FIRST_SHARE * first - grown, gain / (1 + (error / _CLEAR_ERROR) ** 2), frames)
+            for move, error, first, gain in zip(*outline, self._first_moves.tolist(), gains)
         )
         wider, taller = 1 + left + right, 1 + top + bottom
         zoom, stretch = math.sqrt(wider * taller), (wider / taller) ** (config.aspect_gain / 2)
