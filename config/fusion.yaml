@@ -30,7 +30,7 @@
       # Most views of the target remembered, and most distractors. (1 to 1000)
       templates: 60
       # Evidence below which the target is uncertain, and nothing is learned. (-20 to 20)
-      learn_threshold: 0.3
+      learn_threshold: 0.0
       # Running evidence below which the target is lost. (-20 to 20)
       lost_threshold: -0.8
       # Evidence that a lost target needs, on each frame of its probation. (-20 to 20)

@@ -12,10 +12,12 @@ from footage import START, centre_error, drift, follow, picture
 from visual_trackers import Box, FileError, State, create_tracker
 from visual_trackers.core.frame import as_frame
 from visual_trackers.core.observation import Observation
+from visual_trackers.features.descriptors import LENGTH
 from visual_trackers.media.sources.scene import paste, texture
 from visual_trackers.trackers.fusion import weights
 from visual_trackers.trackers.fusion.config import FusionConfig
-from visual_trackers.trackers.fusion.cues import CUES
+from visual_trackers.trackers.fusion.cues import CIRCUMSTANTIAL, CUES, PLACES
+from visual_trackers.trackers.fusion.templates import Templates
 from visual_trackers.trackers.fusion.track import FusionTrack
 from visual_trackers.trackers.parts.presence import Presence
 
@@ -114,3 +116,26 @@ def test_a_sure_target_is_glanced_at_but_never_for_long():
 def test_a_glance_does_not_claim_a_target_that_has_just_gone(frames):
     estimates = follow('fusion', [*drift(frames)[0], picture(None)], START)
     assert [one.state for one in estimates[-2:]] == [State.TRACKING, State.LOST]
+
+
+def test_a_box_of_a_persons_shape_is_described_on_every_frame():
+    images, boxes = drift(30, Box(100, 60, 30, 80))
+    cues = [one.learning.details['recent'] for one in follow('fusion', images, boxes[0])]
+    assert all(one != before for before, one in pairwise(cues))
+
+
+def test_a_loss_brings_back_the_look_of_the_last_sure_frames():
+    target, occluder = np.eye(2, LENGTH, dtype=np.float32)
+    templates = Templates(target[None], 0.0, 5)
+    for _ in range(10):
+        templates.follow(occluder[None], True)
+    templates.roll_back()
+    own, other = templates.likeness(np.array([target, occluder]))
+    assert own > 0.9 > 0.45 > other
+
+
+def test_the_shipped_evidence_ignores_circumstantial_cues():
+    for network in weights.load_weights('')[:2]:
+        cues = np.array([network.mean] * 2)
+        cues[1, [PLACES[name] for name in CIRCUMSTANTIAL]] += 1
+        assert np.ptp(network(cues)) < 1e-3
