@@ -16,7 +16,7 @@ from visual_trackers.features.descriptors import LENGTH
 from visual_trackers.media.sources.scene import paste, texture
 from visual_trackers.trackers.fusion import weights
 from visual_trackers.trackers.fusion.config import FusionConfig
-from visual_trackers.trackers.fusion.cues import CIRCUMSTANTIAL, CUES, PLACES
+from visual_trackers.trackers.fusion.cues import CUES
 from visual_trackers.trackers.fusion.templates import Templates
 from visual_trackers.trackers.fusion.track import FusionTrack
 from visual_trackers.trackers.parts.presence import Presence
@@ -132,10 +132,3 @@ def test_a_loss_brings_back_the_look_of_the_last_sure_frames():
     templates.roll_back()
     own, other = templates.likeness(np.array([target, occluder]))
     assert own > 0.9 > 0.45 > other
-
-
-def test_the_shipped_evidence_ignores_circumstantial_cues():
-    for network in weights.load_weights('')[:2]:
-        cues = np.array([network.mean] * 2)
-        cues[1, [PLACES[name] for name in CIRCUMSTANTIAL]] += 1
-        assert np.ptp(network(cues)) < 1e-3

@@ -22,18 +22,17 @@ from visual_trackers.fitting.recording import record, record_outlines
 from visual_trackers.learning.convnet import ConvNet
 from visual_trackers.learning.network import Network, new_network, train
 from visual_trackers.trackers.fusion.config import FusionConfig
-from visual_trackers.trackers.fusion.cues import CIRCUMSTANTIAL, CUES, PLACES
+from visual_trackers.trackers.fusion.cues import CUES, PLACES
 from visual_trackers.trackers.fusion.outline import new_outline
 from visual_trackers.trackers.fusion.weights import HISTORY, Weights
 
 _FOLDS = 4
 _UNITS, _CONFIDENCE_UNITS = 16, 4
 _STEPS = 3000
-_PENALTY, _CONFIDENCE_PENALTY, _ANCHORED_PENALTY = 5e-4, 1e-2, 1e-2
+_PENALTY, _CONFIDENCE_PENALTY, _ANCHORED_PENALTY = 1e-3, 1e-2, 1e-2
 _STRANGER_COST = 4
 _LABEL_NOISE = 0.003  # Some benchmarks keep their box on a hidden target, and drop it from one that is half in view.
 _LEAST_EXAMPLES = 20
-_DEAF = 1e5  # An input with this deviation is standardised to 0.
 
 
 def naive_weights() -> Weights:
@@ -131,11 +130,10 @@ class Fit:
 def _fitted(candidates: list[Array], reports: list[Array], start: Weights | None, outline: ConvNet) -> Weights:
     signs, lost = np.array(list(CUES.values())), PLACES['time_lost']
     while_held, while_lost = ([table[(table[:, lost] > 0) == state] for table in candidates] for state in (False, True))
-    ignored = [PLACES[name] for name in CIRCUMSTANTIAL]
     with threadpool_limits(1):
         return Weights(
-            _network(while_held, signs, _UNITS, _PENALTY, start and start.held, _LABEL_NOISE, ignored),
-            _network(while_lost, signs, _UNITS, _PENALTY, start and start.lost, _LABEL_NOISE, ignored),
+            _network(while_held, signs, _UNITS, _PENALTY, start and start.held, _LABEL_NOISE),
+            _network(while_lost, signs, _UNITS, _PENALTY, start and start.lost, _LABEL_NOISE),
             _network(
                 reports,
                 np.array([*signs * 0, *HISTORY.values()]),
@@ -148,13 +146,7 @@ def _fitted(candidates: list[Array], reports: list[Array], start: Weights | None
 
 
 def _network(
-    tables: list[Array],
-    signs: Array,
-    units: int,
-    penalty: float,
-    start: Network | None,
-    noise: float = 0.0,
-    ignored: Sequence[int] = (),
+    tables: list[Array], signs: Array, units: int, penalty: float, start: Network | None, noise: float = 0.0
 ) -> Network:
     """Train on tables whose last column is the label. A long run counts for less than its length."""
     rows = np.concatenate(tables).astype(float)
@@ -168,5 +160,4 @@ def _network(
     if start:
         return train(start, inputs, labels, shares, signs, _STEPS // 3, _ANCHORED_PENALTY, True, noise)
     network = new_network(inputs, signs, units, np.random.default_rng(0))
-    network.deviation[list(ignored)] = _DEAF
     return train(network, inputs, labels, shares, signs, _STEPS, penalty, False, noise)

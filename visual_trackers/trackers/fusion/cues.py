@@ -65,6 +65,4 @@ CUES = {
     'tallness': 0,
     'time_unsure': 0,
 }
-# These tell one recording from another more than the target from the rest, so the evidence does without them.
-CIRCUMSTANTIAL = ('usual_contrast', 'usual_motion', 'usual_outline', 'lookalike', 'noise', 'continuity')
 PLACES = {name: place for place, name in enumerate(CUES)}
