@@ -61,9 +61,9 @@ class Scene(NamedTuple):
 
     thumbnail: Thumbnail
     sighted: Sighted | None
+    exposure: Exposure
     camera: CameraMotion = CameraMotion()
     clock: Clock = Clock()
-    exposure: Exposure = Exposure(0.0)
     upright: float = 0.0
     travel: tuple[float, float] = (0.0, 0.0)
     familiar: float = 1.0
@@ -75,7 +75,7 @@ class Scene(NamedTuple):
     def first(cls, frame: Frame) -> Scene:
         """Start on the frame of the first box."""
         thumbnail = thumbnail_of(frame)
-        return cls(thumbnail, Sighted(thumbnail, thumbnail.light, 0.5), exposure=Exposure(thumbnail.light))
+        return cls(thumbnail, Sighted(thumbnail, thumbnail.light, 0.5), Exposure(thumbnail.light))
 
     @property
     def light_change(self) -> float:
@@ -141,9 +141,9 @@ class Scene(NamedTuple):
         return Scene(
             thumbnail,
             sighted,
+            self.exposure.next(change, thumbnail.light, lost),
             camera,
             self.clock.next(observation.stamp),
-            self.exposure.next(change, thumbnail.light, lost),
             self.upright + camera.roll * (not lost),
             (x + camera.dx, y + camera.dy),
             familiar,

@@ -51,22 +51,24 @@ class Search:
         self._offered = self._windows = self._visits = 0
 
     def places(
-        self, frame: Frame, detections: Sequence[Box], anchors: Sequence[Box], count: int, wide: bool
+        self, frame: Frame, hints: Sequence[Box], anchors: Sequence[Box], focus: Box, count: int, wide: bool
     ) -> list[Place]:
-        """Return this frame's windows: a detector's boxes first, nearest first. Any others get their turn later."""
+        """Return this frame's windows: hints, such as detections, first, nearest first. Others wait their turn."""
         expected = anchors[0]
-        ordered = sorted(detections, key=lambda one: math.dist(one.centre, expected.centre))
+        # The focus may have gone with a wrong estimate of the camera's motion, or after a weak match.
+        missed = [] if wide else [one for one in anchors if math.dist(one.centre, focus.centre) > one.side]
+        ordered = sorted([*hints, *missed], key=lambda one: math.dist(one.centre, expected.centre))
         start, self._offered = self._offered % max(len(ordered), 1), self._offered + count
         places = [Place(_like(expected, one), wide) for one in (ordered[start:] + ordered[:start])[:count]]
         return places + [self._next(frame, anchors, wide) for _ in range(count - len(places))]
 
     def _next(self, frame: Frame, anchors: Sequence[Box], wide: bool) -> Place:
-        turn, self._windows = self._windows % 5, self._windows + wide
+        (lap, turn), self._windows = divmod(self._windows, 5), self._windows + wide
         if not wide or turn % 2:
             return Place(next(self._same))
         if turn == 0:
             return Place(self._at_anchor(frame, anchors), True)
-        if turn == 2 and not self._blobs:
+        if turn == 2 and lap % _BLOBS == 0:
             self._blobs = _colour_blobs(frame, anchors[0], self._likelihood)
         return Place(self._blobs.pop(0) if turn == 2 and self._blobs else next(self._other), True)
 

@@ -199,12 +199,8 @@ class FusionTrack(Track[FusionConfig]):
         expected = short_term.bounds.confine(prediction.motion.expected)
         self._search = self._search or Search(frame, short_term.layout, expected, short_term.colours.likelihood)
         hints = [*observation.detections, *(prediction.ranging.places(observation, expected) if wide else ())]
-        anchors, focus = (expected, self.box), prediction.focus.box
-        if not wide:
-            # The focus may have gone with a wrong estimate of the camera's motion, or after a weak match.
-            hints += [one for one in anchors if math.dist(one.centre, focus.centre) > one.side]
         count = math.ceil(self.config.search_windows * (1 if wide else _NEAR_SEARCH_SHARE))
-        return self._search.places(frame, hints, anchors, count, wide)
+        return self._search.places(frame, hints, (expected, self.box), prediction.focus.box, count, wide)
 
     def _decide(self, prediction: Prediction, best: Candidate, evidence: float) -> tuple[float, State]:
         """Step the state machine, and return the evidence that it went by."""
