@@ -30,10 +30,12 @@
       # Most views of the target remembered, and most distractors. (1 to 1000)
       templates: 60
       # Evidence below which the target is uncertain, and nothing is learned. (-20 to 20)
-      learn_threshold: 0.0
+      learn_threshold: -1.2
       # Running evidence below which the target is lost. (-20 to 20)
-      lost_threshold: -0.8
+      lost_threshold: -2.0
       # Evidence that a lost target needs, on each frame of its probation. (-20 to 20)
       found_threshold: 0.0
+      # Confidence below which the target is lost. (0 to 1)
+      least_confidence: 0.15
       # Windows searched in each frame of a loss. A brief doubt gets two in five. (0 to 500)
       search_windows: 5

@@ -132,3 +132,41 @@ def test_a_loss_brings_back_the_look_of_the_last_sure_frames():
     templates.roll_back()
     own, other = templates.likeness(np.array([target, occluder]))
     assert own > 0.9 > 0.45 > other
+
+
+def constant_weights(path, **log_odds):
+    """The shipped weights, with some networks giving the same log odds whatever they see."""
+    document = json.loads(SHIPPED.read_text())
+    for name, odds in log_odds.items():
+        network = document[name]
+        network.update(bias=[odds], **{part: [0] * len(network[part]) for part in ('output', 'direct')})
+    path.write_text(json.dumps(document))
+    return str(path)
+
+
+@pytest.mark.parametrize(('least', 'states'), [(0.15, {State.LOST}), (0.1, {State.TRACKING})])
+def test_a_track_without_confidence_is_lost_whatever_its_evidence(tmp_path, least, states):
+    doubting = constant_weights(tmp_path / 'weights.json', confidence=-2)
+    estimates = follow('fusion', drift(12)[0], START, weights=doubting, least_confidence=least)
+    assert {one.state for one in estimates} == states
+
+
+@pytest.mark.parametrize(('frames', 'found'), [(8, True), (70, False)])
+def test_a_find_needs_more_after_a_long_search_in_vain(frames, found):
+    tracker = create_tracker(found_threshold=20)
+    tracker.init(picture(), START)
+    assert not any(tracker.update(picture(None)).box for _ in range(frames))
+    evidence = [tracker.update(picture()).learning.details['evidence'] for _ in range(10)][-1]
+    tracker.retune(FusionConfig(found_threshold=evidence - 0.7))
+    assert bool([tracker.update(picture()) for _ in range(6)][-1].box) == found
+
+
+def test_learning_needs_more_evidence_during_a_crossing():
+    images, states = drift(2)[0], []
+    for crossing in (0.0, 1.0):
+        track = FusionTrack(FusionConfig(), as_frame(images[0]), START)
+        prediction, (best, *_) = track.survey(observation := Observation(as_frame(images[1])))
+        states.append(
+            track.commit(observation, prediction._replace(crossing=crossing), [best._replace(evidence=0.5)]).state
+        )
+    assert states == [State.TRACKING, State.UNCERTAIN]

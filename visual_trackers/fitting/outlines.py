@@ -41,7 +41,13 @@ class Example(NamedTuple):
 def examples_of(shots: Iterable[Shot], weights: Weights, config: FusionConfig, random: Random) -> list[Example]:
     """Follow a target, never giving up, and start again from the label whenever the tracker has left it."""
     config = dataclasses.replace(
-        config, lost_threshold=-20, learn_threshold=-20, search_windows=0, angle_gain=0, outline_gain=0
+        config,
+        lost_threshold=-20,
+        learn_threshold=-20,
+        least_confidence=0,
+        search_windows=0,
+        angle_gain=0,
+        outline_gain=0,
     )
     track, life, examples = None, 0, list[Example]()
     for image, label, shown, _ in shots:

@@ -39,6 +39,7 @@ from visual_trackers.trackers.parts.presence import Presence
 _SEARCH_BELOW = 1.0
 # A target among others is seldom beyond doubt, and that is where they must be learned.
 _SURE_ABOVE, _BEYOND_DOUBT = 1.4, 2.6
+_GONE_BELOW = -2.0  # One frame as bad as this is a loss, however good those before.
 _FOLLOW_ABOVE = -3.0  # While lost, the focus stays on a candidate this good.
 _STRANGE_SCENE = 4.0  # Footage has too few cuts and kidnappings to fit this by.
 _MOST_CARRIED = 4.0
@@ -130,7 +131,7 @@ class FusionTrack(Track[FusionConfig]):
     ) -> Estimate:
         """Decide whether the best candidate is the target, and if so learn from it. `others` are other targets."""
         best, evidence = associate(prediction, candidates, others, self._short_term.bounds)
-        evidence, state = self._decide(prediction, best, evidence)
+        evidence, confidence, state = self._decide(prediction, best, evidence)
         self._scene, self._distractors = prediction.scene, prediction.distractors
         self._motion, self._angle = prediction.motion, prediction.angle
         self._short_term.backdrop = Backdrop(best.peak.window.colours[1], best.peak.window.region)
@@ -140,7 +141,7 @@ class FusionTrack(Track[FusionConfig]):
         if state is State.LOST:
             self._lose(prediction, best, evidence)
             self._glances = Glances()
-            return self._estimate(None, state, best, evidence, False)
+            return Estimate(None, _probability(min(evidence, -1.0)), state, self._learning(best, evidence, False))
         self._record += _RECORD_RATE * (min(evidence, 2 * _MOST_CARRIED) - self._record)
         if state is State.TRACKING:
             self._search = None
@@ -152,7 +153,7 @@ class FusionTrack(Track[FusionConfig]):
         if sure and learned and not best.carried and self._memory.looks % _SCOUTING_GAP == 2:
             self._memory.learn_others(prediction.frame, scout(prediction.frame, self._pose, self._short_term))
         box = self._sizing.resize(self._pose.bounds, observation.detections)
-        return self._estimate(box, state, best, evidence, learned)
+        return Estimate(box, confidence, state, self._learning(best, evidence, learned))
 
     def state_dict(self) -> dict[str, Array]:
         """Return what has been learned."""
@@ -202,8 +203,8 @@ class FusionTrack(Track[FusionConfig]):
         count = math.ceil(self.config.search_windows * (1 if wide else _NEAR_SEARCH_SHARE))
         return self._search.places(frame, hints, (expected, self.box), prediction.focus.box, count, wide)
 
-    def _decide(self, prediction: Prediction, best: Candidate, evidence: float) -> tuple[float, State]:
-        """Step the state machine, and return the evidence that it went by."""
+    def _decide(self, prediction: Prediction, best: Candidate, evidence: float) -> tuple[float, float, State]:
+        """Step the state machine, and return the evidence and the confidence that it went by."""
         config, was_lost = self.config, prediction.frames_lost
         # A flash or a blur looks like a cut too, so a target that still looks like itself gets through one.
         if was_lost > _BRIEF_LOSS or ((was_lost or prediction.scene.cut) and best.cues[PLACES['recent']] < _UNCHANGED):
@@ -219,12 +220,18 @@ class FusionTrack(Track[FusionConfig]):
         lookalike = evidence < _BEYOND_DOUBT and self._knows_lookalike(prediction)
         to_learn = config.learn_threshold + _CROSSING_COST * prediction.crossing
         to_find = config.found_threshold + _VAIN_COST * self._frames_in_vain / _LONGEST_VAIN
-        return evidence, self._presence.step(
-            weak=self._belief < config.lost_threshold,
+        to_find += _LOOKALIKE_COST * (lookalike and was_lost > _BRIEF_LOSS)
+        self.confidence_inputs = (*best.cues, evidence, self._belief, self._record, math.log(self._memory.updates))
+        confidence = _probability(self._weights.confidence(np.array([self.confidence_inputs])).item())
+        # Models that have learned the wrong thing give it good evidence. The confidence knows such tracks.
+        astray = confidence < config.least_confidence
+        state = self._presence.step(
+            weak=astray or self._belief < config.lost_threshold or evidence < min(config.lost_threshold, _GONE_BELOW),
             learnable=evidence >= to_learn and not prediction.ranging.hides(best.reading),
-            matched=evidence >= to_find + _LOOKALIKE_COST * (lookalike and was_lost > _BRIEF_LOSS),
+            matched=evidence >= to_find and not astray,
             probation=1 if was_lost <= _BRIEF_LOSS and continues else _LOOKALIKE_PROBATION if lookalike else _PROBATION,
         )
+        return evidence, confidence, state
 
     def _knows_lookalike(self, prediction: Prediction) -> bool:
         colours = self._memory.identity.lookalike
@@ -295,7 +302,7 @@ class FusionTrack(Track[FusionConfig]):
         self._crossing = max(self._crossing * (_CROSSING_FADE if sure else 0.99), touch)
         return rest
 
-    def _estimate(self, box: Box | None, state: State, best: Candidate, evidence: float, learned: bool) -> Estimate:
+    def _learning(self, best: Candidate, evidence: float, learned: bool) -> Learning:
         store, updates = self._memory.templates.store, self._memory.updates
         details = dict(zip(CUES, best.cues))
         details.update(
@@ -308,10 +315,11 @@ class FusionTrack(Track[FusionConfig]):
         )
         if self._ranging.range:
             details.update(range=self._ranging.range, nearer=best.reading.nearer, depth_evidence=best.reading.evidence)
-        self.confidence_inputs = (*best.cues, evidence, self._belief, self._record, math.log(updates))
-        odds = self._weights.confidence(np.array([self.confidence_inputs])).item() if box else min(evidence, -1.0)
-        learning = Learning(learned, updates, len(store.positives), len(store.negatives), details)
-        return Estimate(box, 0.5 + 0.5 * math.tanh(odds / 2), state, learning)
+        return Learning(learned, updates, len(store.positives), len(store.negatives), details)
+
+
+def _probability(log_odds: float) -> float:
+    return 0.5 + 0.5 * math.tanh(log_odds / 2)
 
 
 def _evidence(candidate: Candidate) -> float:
