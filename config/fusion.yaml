@@ -30,9 +30,9 @@
       # Most views of the target remembered, and most distractors. (1 to 1000)
       templates: 60
       # Evidence below which the target is uncertain, and nothing is learned. (-20 to 20)
-      learn_threshold: -1.2
+      learn_threshold: 0.0
       # Running evidence below which the target is lost. (-20 to 20)
-      lost_threshold: -2.0
+      lost_threshold: -0.8
       # Evidence that a lost target needs, on each frame of its probation. (-20 to 20)
       found_threshold: 0.0
       # Confidence below which the target is lost. (0 to 1)

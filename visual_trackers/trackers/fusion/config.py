@@ -24,9 +24,9 @@ class FusionConfig(TrackerConfig):
     distance_penalty: float = parameter(0.51, 'Share of a response that is lost far from the expected place.', (0, 1))
     templates: int = parameter(60, 'Most views of the target remembered, and most distractors.', (1, 1000))
     learn_threshold: float = parameter(
-        -1.2, 'Evidence below which the target is uncertain, and nothing is learned.', (-20, 20), live=True
+        0.0, 'Evidence below which the target is uncertain, and nothing is learned.', (-20, 20), live=True
     )
-    lost_threshold: float = parameter(-2.0, 'Running evidence below which the target is lost.', (-20, 20), live=True)
+    lost_threshold: float = parameter(-0.8, 'Running evidence below which the target is lost.', (-20, 20), live=True)
     found_threshold: float = parameter(
         0.0, 'Evidence that a lost target needs, on each frame of its probation.', (-20, 20), live=True
     )

@@ -39,14 +39,12 @@ from visual_trackers.trackers.parts.presence import Presence
 _SEARCH_BELOW = 1.0
 # A target among others is seldom beyond doubt, and that is where they must be learned.
 _SURE_ABOVE, _BEYOND_DOUBT = 1.4, 2.6
-_GONE_BELOW = -2.0  # One frame as bad as this is a loss, however good those before.
 _FOLLOW_ABOVE = -3.0  # While lost, the focus stays on a candidate this good.
 _STRANGE_SCENE = 4.0  # Footage has too few cuts and kidnappings to fit this by.
 _MOST_CARRIED = 4.0
 _CARRIED_SHARE = 0.4
 _LOOKALIKE_COST = 1.5  # A find needs this much more once a look-alike is known.
-# While a look-alike touches the target, learning needs this much more, and holding a share of that.
-_CROSSING_COST, _HOLDING_SHARE = 2.5, 1.0
+_CROSSING_COST = 2.5  # Learning needs this much more while a look-alike touches the target.
 # Each frame of a search tries more strangers, so a find needs up to this much more after so many frames in vain.
 _VAIN_COST, _LONGEST_VAIN = 1.0, 50
 # A box with under a quarter of its usual `detail` is a finger or a wall, and loses this much for each unit below.
@@ -219,8 +217,7 @@ class FusionTrack(Track[FusionConfig]):
         should_show = prediction.scene.familiar > _WATCHED and best.cues[PLACES['expected_inside']] > 0.5
         self._frames_in_vain = min(self._frames_in_vain + should_show, _LONGEST_VAIN) if was_lost else 0
         lookalike = evidence < _BEYOND_DOUBT and self._knows_lookalike(prediction)
-        caution = _CROSSING_COST * prediction.crossing
-        to_learn, to_hold = config.learn_threshold + caution, config.lost_threshold + _HOLDING_SHARE * caution
+        to_learn = config.learn_threshold + _CROSSING_COST * prediction.crossing
         to_find = config.found_threshold + _VAIN_COST * self._frames_in_vain / _LONGEST_VAIN
         to_find += _LOOKALIKE_COST * (lookalike and was_lost > _BRIEF_LOSS)
         self.confidence_inputs = (*best.cues, evidence, self._belief, self._record, math.log(self._memory.updates))
@@ -228,7 +225,7 @@ class FusionTrack(Track[FusionConfig]):
         # Models that have learned the wrong thing give it good evidence. The confidence knows such tracks.
         astray = confidence < config.least_confidence
         state = self._presence.step(
-            weak=astray or self._belief < to_hold or evidence < min(config.lost_threshold, _GONE_BELOW),
+            weak=astray or self._belief < config.lost_threshold,
             learnable=evidence >= to_learn and not prediction.ranging.hides(best.reading),
             matched=evidence >= to_find and not astray,
             probation=1 if was_lost <= _BRIEF_LOSS and continues else _LOOKALIKE_PROBATION if lookalike else _PROBATION,
