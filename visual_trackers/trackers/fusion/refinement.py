@@ -23,6 +23,7 @@ _DRIFT = 0.7  # Radians. A turn well beyond this is meant, and is not drawn back
 _CLEAR_ERROR, _MOST_MOVE = 0.06, 0.3
 # The user's box need not hug the object. This share of its first gap to the outline is taken as meant.
 _FIRST_SHARE = 0.5
+_UNSEEN_SHARE = 0.5  # An edge that is off the image is a guess, and moves more slowly.
 
 
 class Refinement:
@@ -45,9 +46,11 @@ class Refinement:
             steps = self._turn.offset(frame, scaled, _ANGLE_RATE * learning)
         angle, self._steady = angle + config.angle_gain * _ANGLE_STEP * steps, 0 < abs(steps) < _STEADY_STEPS
         grown = (scaled.width / box.width - 1) / 2
+        unseen = (box.x < 0, box.y < 0, box.x + box.width > frame.width, box.y + box.height > frame.height)
+        gains = [config.outline_gain * (_UNSEEN_SHARE if edge else 1) for edge in unseen]
         left, top, right, bottom = (
-            _moved(move - _FIRST_SHARE * first - grown, config.outline_gain / (1 + (error / _CLEAR_ERROR) ** 2), frames)
-            for move, error, first in zip(*outline, self._first_moves.tolist())
+            _moved(move - _FIRST_SHARE * first - grown, gain / (1 + (error / _CLEAR_ERROR) ** 2), frames)
+            for move, error, first, gain in zip(*outline, self._first_moves.tolist(), gains)
         )
         wider, taller = 1 + left + right, 1 + top + bottom
         zoom, stretch = math.sqrt(wider * taller), (wider / taller) ** (config.aspect_gain / 2)
