@@ -134,20 +134,13 @@ def test_a_loss_brings_back_the_look_of_the_last_sure_frames():
     assert own > 0.9 > 0.45 > other
 
 
-def constant_weights(path, **log_odds):
-    """The shipped weights, with some networks giving the same log odds whatever they see."""
-    document = json.loads(SHIPPED.read_text())
-    for name, odds in log_odds.items():
-        network = document[name]
-        network.update(bias=[odds], **{part: [0] * len(network[part]) for part in ('output', 'direct')})
-    path.write_text(json.dumps(document))
-    return str(path)
-
-
 @pytest.mark.parametrize(('least', 'states'), [(0.15, {State.LOST}), (0.1, {State.TRACKING})])
 def test_a_track_without_confidence_is_lost_whatever_its_evidence(tmp_path, least, states):
-    doubting = constant_weights(tmp_path / 'weights.json', confidence=-2)
-    estimates = follow('fusion', drift(12)[0], START, weights=doubting, least_confidence=least)
+    document, doubting = json.loads(SHIPPED.read_text()), tmp_path / 'doubting.json'
+    network = document['confidence']
+    network.update(bias=[-2], output=[0] * len(network['output']), direct=[0] * len(network['direct']))
+    doubting.write_text(json.dumps(document))
+    estimates = follow('fusion', drift(12)[0], START, weights=str(doubting), least_confidence=least)
     assert {one.state for one in estimates} == states
 
 
